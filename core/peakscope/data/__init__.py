@@ -1,0 +1,1 @@
+"""Readers, the Dataset record, preparation, samples and exports."""

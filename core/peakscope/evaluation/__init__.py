@@ -1,0 +1,1 @@
+"""Scores, sweeps, suggestions and experiments."""

@@ -1,0 +1,1 @@
+"""Neighbours, kernel sums, graphs and bag distances: the numba kernels."""

@@ -1,0 +1,1 @@
+"""The methods: for each, a chain of stages and a thin estimator."""

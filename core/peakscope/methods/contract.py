@@ -1,0 +1,79 @@
+"""What the pages, the command, scenes, sweeps and experiments know about any method."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from numpy.typing import NDArray
+
+from peakscope.data.dataset import Dataset, Kind
+from peakscope.methods.parameters import Parameter, Settings, check_settings
+from peakscope.runtime.arrays import Ints
+from peakscope.runtime.stages import remembering
+
+_KIND_NAMES = {"points": "a table of points", "bags": "bags", "distances": "a distance matrix"}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result:
+    """What every method gives. Each extends it with the records of its own stages.
+
+    Attributes
+    ----------
+    labels : a cluster or class index for each item; −1 for none.
+    chosen : the value that each parameter left as None was given.
+    notes : what the user must know about this result, a sentence each.
+    class_names : for methods that classify, the name of each label; empty for clusterings.
+    """
+
+    labels: Ints
+    chosen: Settings = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    class_names: tuple[str, ...] = ()
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """What an export adds beside the cluster, one value an item."""
+        return {}
+
+
+Outcome = TypeVar("Outcome", bound=Result, covariant=True)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Method(Generic[Outcome]):
+    """`compute` chains the stages. `compute_many` is for methods that share work over a sweep."""
+
+    key: str
+    title: str
+    summary: str
+    kinds: tuple[Kind, ...]
+    parameters: tuple[Parameter, ...]
+    compute: Callable[[Dataset, Settings], Outcome]
+    compute_many: Callable[[Dataset, Sequence[Settings]], Iterator[Outcome]] | None = None
+
+    def parameter(self, name: str) -> Parameter:
+        return {parameter.name: parameter for parameter in self.parameters}[name]
+
+    def check(self, settings: Settings) -> dict[str, Any]:
+        return check_settings(self.parameters, settings)
+
+    def run(self, dataset: Dataset, **settings: Any) -> Outcome:
+        """The result, or a ValueError that names what is wrong with the data or a setting."""
+        self._check_kind(dataset)
+        with remembering():
+            return self.compute(dataset, self.check(settings))
+
+    def run_many(self, dataset: Dataset, sweep: Sequence[Settings]) -> Iterator[Outcome]:
+        """One result for each of `sweep`, in order. Iterate inside `remembering`."""
+        self._check_kind(dataset)
+        checked = [self.check(settings) for settings in sweep]
+        if self.compute_many:
+            return self.compute_many(dataset, checked)
+        return (self.compute(dataset, settings) for settings in checked)
+
+    def _check_kind(self, dataset: Dataset) -> None:
+        if dataset.kind not in self.kinds:
+            wanted = " or ".join(_KIND_NAMES[kind] for kind in self.kinds)
+            raise ValueError(
+                f"{self.title} works on {wanted}, but this data is {_KIND_NAMES[dataset.kind]}."
+            )

@@ -1,0 +1,1 @@
+"""How work runs: compiling, threads, progress, memory and remembered stages."""

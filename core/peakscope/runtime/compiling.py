@@ -1,0 +1,25 @@
+"""The one way a function becomes a numba kernel."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(**options: Any) -> Callable[[Function], Function]:
+    """Compile on first call, without the GIL, cached on disk.
+
+    Kernels are serial and `workers.in_parallel` spreads them over the cores: numba's own
+    parallel mode aborts the process when two threads enter it and OpenMP is missing.
+    """
+
+    def compile_lazily(function: Function) -> Function:
+        chosen = {"nogil": True, "error_model": "numpy", **options}
+        try:
+            return cast(Function, numba.njit(cache=True, **chosen)(function))
+        except RuntimeError:  # Neither the install nor the home folder is writable.
+            return cast(Function, numba.njit(**chosen)(function))
+
+    return compile_lazily

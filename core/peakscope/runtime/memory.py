@@ -1,0 +1,13 @@
+"""Refuse work that cannot fit, before it starts."""
+
+import psutil
+
+
+def require_memory(n_bytes: float, work: str, alternative: str) -> None:
+    """Raise a ValueError that names `work` and its `alternative` if `n_bytes` are not free."""
+    free = psutil.virtual_memory().available
+    if n_bytes > 0.8 * free:
+        raise ValueError(
+            f"{work} needs about {n_bytes / 1e9:,.1f} GB of memory and {free / 1e9:,.1f} GB "
+            f"are free. {alternative}"
+        )

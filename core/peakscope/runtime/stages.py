@@ -1,0 +1,123 @@
+"""Stages remember their results, so that a slider reruns only what comes after it."""
+
+import functools
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import fields, is_dataclass
+from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
+
+import numpy as np
+
+Arguments = ParamSpec("Arguments")
+Outcome = TypeVar("Outcome")
+
+_ENTRY_OVERHEAD = 4096
+
+
+class _Entry(NamedTuple):
+    outcome: Any
+    arguments: tuple[Any, ...]  # Held so that no other object can take over their ids.
+    arrays: dict[int, int]
+
+
+class StageCache:
+    """Results by stage and arguments, within a budget of bytes; the least recently used go first.
+
+    An array that several entries share is counted once. The newest entries stay whatever their
+    size, or the chain behind the picture on screen would be computed again at every step.
+    """
+
+    def __init__(self, max_bytes: int = 512 * 2**20, max_entries: int = 512, keep: int = 16):
+        self._max_bytes, self._max_entries, self._keep = max_bytes, max_entries, keep
+        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
+        self._holders: dict[int, int] = {}
+        self._lock = threading.Lock()
+        self.n_bytes = 0
+
+    def recall(self, key: Hashable, arguments: tuple[Any, ...], compute: Callable[[], Any]) -> Any:
+        with self._lock:
+            if key in self._entries:
+                self._entries.move_to_end(key)
+                return self._entries[key].outcome
+        outcome = compute()
+        entry = _Entry(outcome, arguments, dict(_arrays_in((outcome, arguments), set())))
+        with self._lock:
+            if key in self._entries:  # Another thread was quicker; later stages know its object.
+                return self._entries[key].outcome
+            self._entries[key] = entry
+            self._count(entry, +1)
+            while len(self._entries) > self._max_entries or (
+                self.n_bytes > self._max_bytes and len(self._entries) > self._keep
+            ):
+                self._count(self._entries.popitem(last=False)[1], -1)
+        return outcome
+
+    def _count(self, entry: _Entry, sign: int) -> None:
+        self.n_bytes += sign * _ENTRY_OVERHEAD
+        for identity, size in entry.arrays.items():
+            before = self._holders.pop(identity, 0)
+            if after := before + sign:
+                self._holders[identity] = after
+            if not (before and after):
+                self.n_bytes += sign * size
+
+
+_active: ContextVar[StageCache | None] = ContextVar("stage_cache", default=None)
+
+
+@contextmanager
+def remembering(cache: StageCache | None = None) -> Iterator[None]:
+    """Let stages use `cache` inside the block; by default the one in use, else a fresh one."""
+    token = _active.set(cache or _active.get() or StageCache())
+    try:
+        yield
+    finally:
+        _active.reset(token)
+
+
+def stage(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome]:
+    """Mark a pure function whose result is reused inside `remembering`.
+
+    Numbers, strings and tuples of them are compared by value; arrays, lists and records
+    (`dataclass(frozen=True, eq=False)`) by identity. Nobody may change either afterwards.
+    """
+
+    @functools.wraps(function)
+    def recalled(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Outcome:
+        cache = _active.get()
+        if cache is None:
+            return function(*args, **kwargs)
+        arguments = (*args, *kwargs.values())
+        key = (function, *kwargs, *map(_key_of, arguments))
+        return cast(Outcome, cache.recall(key, arguments, lambda: function(*args, **kwargs)))
+
+    return recalled
+
+
+def _key_of(argument: object) -> Hashable:
+    return argument if isinstance(argument, Hashable) else ("object", id(argument))
+
+
+def _arrays_in(value: object, seen: set[int]) -> Iterator[tuple[int, int]]:
+    """The id and size of everything bulky that `value` keeps alive."""
+    if id(value) in seen or isinstance(value, int | float | str | None):
+        return
+    seen.add(id(value))
+    parts: Iterable[object] = ()
+    if isinstance(value, np.ndarray) and isinstance(value.base, np.ndarray):
+        parts = (value.base,)
+    elif hasattr(value, "nbytes"):
+        yield id(value), value.nbytes
+    elif hasattr(value, "indptr"):  # A compressed sparse matrix.
+        parts = vars(value).values()
+    elif is_dataclass(value):
+        parts = [getattr(value, field.name) for field in fields(value)]
+    elif isinstance(value, dict):
+        parts = value.values()
+    elif isinstance(value, list | tuple):
+        parts = value
+    for part in parts:
+        yield from _arrays_in(part, seen)

@@ -1,0 +1,1 @@
+"""The app: one script a page."""
