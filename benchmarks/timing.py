@@ -1,0 +1,53 @@
+"""Time our code beside a peer's, and write the outcome as a row of a Markdown table."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+HEADER = "| work | peer | peer's time | ours | ratio | target | met? |\n" + "|---" * 7 + "|"
+
+
+@dataclass(frozen=True)
+class Row:
+    """`target` is the least that the peer's time divided by ours should be."""
+
+    work: str
+    peer: str
+    peer_seconds: float
+    our_seconds: float
+    target: float
+
+    @property
+    def ratio(self) -> float:
+        return self.peer_seconds / self.our_seconds
+
+    @property
+    def met(self) -> bool:
+        return self.ratio >= self.target
+
+    def __str__(self) -> str:
+        times = f"{self.peer_seconds:.3g} s | {self.our_seconds:.3g} s"
+        verdict = f"{self.ratio:.2f}× | {self.target:.3g}× | {'yes' if self.met else 'no'}"
+        return f"| {self.work} | {self.peer} | {times} | {verdict} |"
+
+
+def best_time(run: Callable[[], object], repeats: int = 5, budget: float = 4.0) -> float:
+    """The shortest of up to `repeats` calls after a warm-up; fewer once `budget` seconds pass."""
+    times: list[float] = []
+    while len(times) < 2 or (len(times) <= repeats and sum(times[1:]) < budget):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def compare(
+    work: str, peer: str, theirs: Callable[[], object], ours: Callable[[], object], target: float
+) -> Row:
+    return Row(work, peer, best_time(theirs), best_time(ours), target)
+
+
+def print_table(rows: Iterable[Row]) -> None:
+    print(HEADER)
+    for row in rows:
+        print(row, flush=True)
