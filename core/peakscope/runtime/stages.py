@@ -28,10 +28,18 @@ class StageCache:
 
     An array that several entries share is counted once. The newest entries stay whatever their
     size, or the chain behind the picture on screen would be computed again at every step.
+    What the cache `behind` holds is used as well, but nothing is added to it or pushed out of it.
     """
 
-    def __init__(self, max_bytes: int = 512 * 2**20, max_entries: int = 512, keep: int = 16):
+    def __init__(
+        self,
+        max_bytes: int = 512 * 2**20,
+        max_entries: int = 512,
+        keep: int = 16,
+        behind: "StageCache | None" = None,
+    ):
         self._max_bytes, self._max_entries, self._keep = max_bytes, max_entries, keep
+        self._behind = behind
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._holders: dict[int, int] = {}
         self._lock = threading.Lock()
@@ -42,8 +50,13 @@ class StageCache:
             if key in self._entries:
                 self._entries.move_to_end(key)
                 return self._entries[key].outcome
+        if self._behind and (lent := self._behind._entry_for(key)):
+            return lent.outcome
         outcome = compute()
-        entry = _Entry(outcome, arguments, dict(_arrays_in((outcome, arguments), set())))
+        arrays = dict(_arrays_in((outcome, arguments), set()))
+        if self._behind:
+            arrays = {held: size for held, size in arrays.items() if not self._behind._holds(held)}
+        entry = _Entry(outcome, arguments, arrays)
         with self._lock:
             if key in self._entries:  # Another thread was quicker; later stages know its object.
                 return self._entries[key].outcome
@@ -54,6 +67,14 @@ class StageCache:
             ):
                 self._count(self._entries.popitem(last=False)[1], -1)
         return outcome
+
+    def _entry_for(self, key: Hashable) -> _Entry | None:
+        with self._lock:
+            entry = self._entries.get(key)
+        return entry or (self._behind._entry_for(key) if self._behind else None)
+
+    def _holds(self, identity: int) -> bool:
+        return identity in self._holders or bool(self._behind and self._behind._holds(identity))
 
     def _count(self, entry: _Entry, sign: int) -> None:
         self.n_bytes += sign * _ENTRY_OVERHEAD
@@ -78,6 +99,11 @@ def remembering(cache: StageCache | None = None) -> Iterator[None]:
         _active.reset(token)
 
 
+def scratch_cache() -> StageCache:
+    """A small cache for side work such as a sweep, which reads through to the one in use."""
+    return StageCache(max_bytes=128 * 2**20, keep=8, behind=_active.get())
+
+
 def stage(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome]:
     """Mark a pure function whose result is reused inside `remembering`.
 
@@ -91,7 +117,7 @@ def stage(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome
         if cache is None:
             return function(*args, **kwargs)
         arguments = (*args, *kwargs.values())
-        key = (function, *kwargs, *map(_key_of, arguments))
+        key = (function, *kwargs.keys(), *map(_key_of, arguments))
         return cast(Outcome, cache.recall(key, arguments, lambda: function(*args, **kwargs)))
 
     return recalled
