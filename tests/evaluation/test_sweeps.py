@@ -1,0 +1,112 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from peakscope.data.dataset import Dataset
+from peakscope.evaluation.scores import headline
+from peakscope.evaluation.sweeps import curve, grid
+from peakscope.methods.contract import Method, Result
+from peakscope.methods.parameters import Number
+from peakscope.runtime.progress import watching
+from peakscope.runtime.stages import StageCache, remembering, stage
+
+LINE = np.arange(120.0)[:, None]
+LABELLED = Dataset(LINE, np.arange(120) // 30)
+
+
+class Interrupted(BaseException):
+    pass
+
+
+@pytest.fixture
+def calls():
+    return Counter()
+
+
+@pytest.fixture
+def slicer(calls):
+    """A method that cuts a line into equal parts after a bulky first stage, and refuses 3."""
+
+    @stage
+    def shifted(dataset, shift):
+        calls["shifted"] += 1
+        return np.tile((dataset.X + shift) % 120, 1000)
+
+    def compute(dataset, settings):
+        calls["compute"] += 1
+        if settings["n_clusters"] == 3:
+            raise ValueError("Not three.")
+        places = shifted(dataset, settings["shift"])[:, 0]
+        return Result(labels=(places * settings["n_clusters"] // 120).astype(int))
+
+    def number(name, default, span):
+        return Number(
+            name=name, label="", effect="", default=default, whole=True, span=lambda *_: span
+        )
+
+    parameters = (number("n_clusters", 4, (1, 5)), number("shift", 0, (0, 9)))
+    return Method(
+        key="slicer",
+        title="",
+        summary="",
+        kinds=("points",),
+        parameters=parameters,
+        compute=compute,
+    )
+
+
+def test_a_curve_holds_the_headline_scores_and_nan_where_refused(slicer):
+    found = curve(slicer, LABELLED, {}, "n_clusters")
+    assert (found.values, found.score_name, found.deviations) == ((1, 2, 3, 4, 5), "ARI", None)
+    two = headline(LABELLED, slicer.run(LABELLED, n_clusters=2)).value
+    np.testing.assert_equal(found.scores[:4], [0, two, np.nan, 1])
+
+
+def test_moving_the_swept_slider_is_free(slicer):
+    with remembering():
+        first = curve(slicer, LABELLED, {"shift": 2}, "shift")
+        assert curve(slicer, LABELLED, {"shift": 7}, "shift") is first
+        assert curve(slicer, LABELLED, {"n_clusters": 2}, "shift") is not first
+
+
+def test_an_interrupted_sweep_goes_on_where_it_stopped(slicer, calls):
+    def interrupt(task, fraction):
+        if fraction >= 0.5:
+            raise Interrupted
+
+    with remembering():
+        with watching(interrupt), pytest.raises(Interrupted):
+            curve(slicer, LABELLED, {}, "shift")
+        assert calls["compute"] == 5
+        assert np.isfinite(curve(slicer, LABELLED, {}, "shift").scores).all()
+    assert calls["compute"] == 10
+
+
+@pytest.mark.parametrize("names", [("n_clusters", "shift"), ("shift", "n_clusters")])
+def test_a_grid_shares_stages_and_leaves_the_result_on_screen_alone(slicer, calls, names):
+    cache = StageCache(max_bytes=2_000_000, keep=1)
+    with remembering(cache):
+        slicer.run(LABELLED)
+        found = grid(slicer, LABELLED, {}, *names)
+        slicer.run(LABELLED)
+    assert calls["shifted"] == 10
+    assert cache.n_bytes < 1_100_000
+    up, across = np.unravel_index(np.nanargmax(found.scores), found.scores.shape)
+    best = dict(zip(names, (found.x_values[across], found.y_values[up]), strict=True))
+    assert best == {"n_clusters": 4, "shift": 0}
+
+
+def test_without_labels_a_grid_shows_stability(slicer):
+    found = grid(slicer, Dataset(LINE), {}, "n_clusters", "shift")
+    assert (found.score_name, found.reads_labels) == ("Stability", False)
+    assert (found.scores[:, 0] == 0).all()
+    assert np.isnan(found.scores[:, 2]).all()
+    assert (found.scores[:, 3] > 0.7).all()
+
+
+def test_bad_requests_are_named(slicer):
+    with pytest.raises(ValueError, match="cannot be swept"):
+        curve(slicer, LABELLED, {}, "colour")
+    with pytest.raises(ValueError, match="same thing"):
+        grid(slicer, LABELLED, {}, "shift", "shift")
