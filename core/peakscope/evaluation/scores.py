@@ -6,12 +6,12 @@ import numpy as np
 
 from peakscope.data.dataset import Dataset
 from peakscope.evaluation.matching import adjusted_rand, best_matching
-from peakscope.evaluation.sampling import sampled_rows
 from peakscope.evaluation.silhouette import silhouette, silhouette_rows
 from peakscope.evaluation.truth import Confusion, Marking, confusion_in, marking_of, mistakes_in
 from peakscope.methods.contract import Result
 from peakscope.runtime.arrays import Flags, Ints
 from peakscope.runtime.progress import report
+from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
 
 CROSS_VALIDATED = "Accuracy (%)"

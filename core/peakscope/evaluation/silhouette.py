@@ -3,8 +3,8 @@
 import numpy as np
 
 from peakscope.data.dataset import Dataset
-from peakscope.evaluation.sampling import sampled_rows
 from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
 
 

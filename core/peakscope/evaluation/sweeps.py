@@ -14,12 +14,12 @@ import numpy as np
 
 from peakscope.data.dataset import Dataset
 from peakscope.evaluation.matching import agreement
-from peakscope.evaluation.sampling import sampled_rows
 from peakscope.evaluation.scores import Score, headline
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.parameters import Number, Settings
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import as_part
+from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import remembering, scratch_cache, stage
 
 STABILITY = "Stability"

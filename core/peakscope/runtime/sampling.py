@@ -1,4 +1,4 @@
-"""The one way that evaluation takes a sample of large data."""
+"""Seeded samples of large data."""
 
 import numpy as np
 

@@ -1,0 +1,132 @@
+"""The same data under every method that applies to it."""
+
+import sys
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba.core import event
+
+from peakscope.data.dataset import Dataset
+from peakscope.evaluation.matching import agreement, keep_colours
+from peakscope.evaluation.scores import Score, all_scores
+from peakscope.methods.contract import Method, Result
+from peakscope.methods.parameters import Settings
+from peakscope.methods.registry import BASELINE_KEYS, METHOD_KEYS, method_named
+from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.progress import as_part
+from peakscope.runtime.stages import StageCache, remembering, scratch_cache, stage
+
+_NEEDS_A_GOAL = "feedback"
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One method's outcome. Where there is an `error` there are no `labels`.
+
+    `seconds` is a whole run from the prepared data. `classifies` marks a method that was shown
+    some true labels.
+    """
+
+    key: str
+    title: str
+    settings: Settings
+    labels: Ints | None = None
+    n_clusters: int = 0
+    scores: tuple[Score, ...] = ()
+    seconds: float = np.nan
+    notes: tuple[str, ...] = ()
+    classifies: bool = False
+    error: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`agreement[i, j]` is the ARI between entries i and j, or NaN if either failed.
+
+    `colours[i]` is a colour slot for each cluster of entry i. It is the index of the class that
+    the cluster matches; without true labels, of the cluster of the first entry.
+    """
+
+    entries: tuple[Entry, ...]
+    agreement: Floats
+    colours: tuple[Ints | None, ...]
+
+
+def applicable(dataset: Dataset) -> tuple[str, ...]:
+    """The keys of the methods that can run on `dataset` with nothing more from the user."""
+    labelled = bool(dataset.class_names)
+    methods = (method_named(key) for key in METHOD_KEYS + BASELINE_KEYS if key != _NEEDS_A_GOAL)
+    return tuple(
+        method.key
+        for method in methods
+        if dataset.kind in method.kinds and (labelled or method.key != "lgc")
+    )
+
+
+def compare(dataset: Dataset, n_clusters: int | None = None) -> Comparison:
+    """Every applicable method at its defaults, told `n_clusters` if it takes a count.
+
+    Called again after an interruption, inside the same `remembering`, it keeps what was finished.
+    """
+    keys = applicable(dataset)
+    entries = []
+    for done, key in enumerate(keys):
+        with as_part(f"Running {method_named(key).title}", done, len(keys)):
+            entries.append(entry(dataset, key, n_clusters))
+    return _side_by_side(dataset, tuple(entries))
+
+
+def entry(dataset: Dataset, key: str, n_clusters: int | None = None) -> Entry:
+    """One entry of `compare`, for a page that shows each as it comes."""
+    takes_count = any(parameter.name == "n_clusters" for parameter in method_named(key).parameters)
+    return _entry(dataset, key, n_clusters if takes_count else None)
+
+
+@stage
+def _entry(dataset: Dataset, key: str, n_clusters: int | None) -> Entry:
+    method = method_named(key)
+    settings = {} if n_clusters is None else {"n_clusters": n_clusters}
+    try:
+        result, seconds = _timed(method, dataset, settings)
+    except ValueError as error:
+        return Entry(key, method.title, settings, error=str(error))
+    with remembering(scratch_cache()):
+        scores = all_scores(dataset, result)
+    count = int(np.count_nonzero(np.bincount(result.labels + 1)[1:]))
+    classifies = bool(result.class_names)
+    return Entry(
+        key, method.title, settings, result.labels, count, scores, seconds, result.notes, classifies
+    )
+
+
+def _timed(method: Method[Any], dataset: Dataset, settings: Settings) -> tuple[Result, float]:
+    """A run that recalls nothing, made again if it had to compile or import something."""
+    for _ in range(2):
+        modules = len(sys.modules)
+        with (
+            remembering(StageCache()),
+            event.install_recorder("numba:compiler_lock") as compiling,  # type: ignore[no-untyped-call, unused-ignore]
+        ):
+            start = time.perf_counter()
+            result = method.run(dataset, **settings)
+            seconds = time.perf_counter() - start
+        if not compiling.buffer and len(sys.modules) == modules:
+            break
+    return result, seconds
+
+
+@stage
+def _side_by_side(dataset: Dataset, entries: tuple[Entry, ...]) -> Comparison:
+    found = [(i, entry.labels) for i, entry in enumerate(entries) if entry.labels is not None]
+    shared = np.full((len(entries), len(entries)), np.nan)
+    for done, (i, first) in enumerate(found):
+        for j, second in found[done:]:
+            shared[i, j] = shared[j, i] = agreement(first, second)
+    model = dataset.classes if dataset.class_names or not found else found[0][1]
+    colours = {
+        i: np.arange(labels.max() + 1) if entries[i].classifies else keep_colours(model, labels)
+        for i, labels in found
+    }
+    return Comparison(entries, shared, tuple(map(colours.get, range(len(entries)))))
