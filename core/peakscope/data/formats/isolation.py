@@ -1,0 +1,70 @@
+"""Binary formats are parsed in a child process.
+
+Their readers are native code that a damaged file can crash, hang or lead to fill the memory, and
+the app's process serves everybody. The file goes to the child through a pipe, never to disk.
+"""
+
+import contextlib
+import pickle
+import subprocess
+import sys
+import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor, wait
+from importlib import import_module
+from typing import Any
+
+from peakscope.data import limits
+from peakscope.data.errors import DataError
+
+_READERS = {
+    "MATLAB": ("matlab", "matlab_variables"),
+    "NumPy": ("binary", "numpy_variables"),
+    "Parquet": ("binary", "parquet_variables"),
+    "spreadsheet": ("binary", "sheet_variables"),
+}
+
+
+def parse_apart(form: str, content: bytes) -> tuple[dict[str, Any], list[str]]:
+    """The variables in a file of the format `form`, and notes on what could not be read."""
+    import psutil
+
+    deadline = time.monotonic() + limits.MAX_READER_SECONDS
+    command = [sys.executable, "-P", "-m", __name__, form]
+    pipe = subprocess.PIPE
+    child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+    with child, ThreadPoolExecutor(1) as thread:
+        try:
+            talk = thread.submit(child.communicate, content)
+            while wait([talk], timeout=0.05).not_done:
+                with contextlib.suppress(psutil.Error):
+                    # On Windows the child is a launcher, and the reader is its child.
+                    family = [process := psutil.Process(child.pid), *process.children()]
+                    if sum(p.memory_info().rss for p in family) > limits.MAX_READER_BYTES:
+                        raise DataError(f"The {form} file is damaged, or too large to unpack.")
+                if time.monotonic() > deadline:
+                    raise DataError(f"The {form} file is damaged, or takes too long to read.")
+        finally:
+            child.kill()
+    if child.returncode:
+        raise DataError(f"The {form} file is damaged or cut short. Copy or save it again.")
+    # This is the child's own answer. Nothing in the user's file is ever unpickled.
+    answer: tuple[dict[str, Any], list[str]] | DataError = pickle.loads(talk.result()[0])
+    if isinstance(answer, DataError):
+        raise answer
+    return answer
+
+
+def _answer(form: str) -> None:
+    warnings.simplefilter("ignore")
+    module, function = _READERS[form]
+    reader = getattr(import_module(f"{__package__}.{module}"), function)
+    try:
+        answer = reader(sys.stdin.buffer.read())
+    except DataError as error:
+        answer = error
+    pickle.dump(answer, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
+
+
+if __name__ == "__main__":
+    _answer(sys.argv[1])

@@ -1,0 +1,166 @@
+"""MATLAB files, v4 to v7.3, as variables named by their path. This runs in the child process."""
+
+import io
+import math
+import struct
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import scipy.io
+import scipy.sparse
+from numpy.typing import NDArray
+
+from peakscope.data.errors import DataError, listed
+from peakscope.data.formats.binary import Variables, dense, plain_array
+from peakscope.data.limits import check_cells, check_nesting, check_unpacked
+from peakscope.data.table import Column, Table, as_text
+
+_COMPRESSED = 15
+_MOST_VIEWS = 8
+
+
+def matlab_variables(content: bytes) -> Variables:
+    if content.startswith(b"\x89HDF") or content[512:516] == b"\x89HDF":
+        import h5py
+
+        tree = _from_hdf5(h5py.File(io.BytesIO(content)), 0)
+    else:
+        _check_unpacked_size(content)
+        tree = scipy.io.loadmat(io.BytesIO(content))
+    found = dict(_variables("", {k: v for k, v in tree.items() if not k.startswith("__")}, 0))
+    notes = []
+    if unread := [name for name, value in found.items() if value is None]:
+        notes.append(
+            f"Could not read {listed(unread)}: MATLAB keeps string, table and categorical "
+            "variables in a private form. Save them with cellstr(s) or table2array(t), or write "
+            "a CSV file with writetable. Complex numbers are not read either."
+        )
+    return {name: value for name, value in found.items() if value is not None}, notes
+
+
+def _check_unpacked_size(content: bytes) -> None:
+    """Each compressed variable starts with its own size."""
+    if content[126:128] not in (b"IM", b"MI"):
+        return
+    tag = struct.Struct("<II" if content[126:128] == b"IM" else ">II")
+    start, total = 128, 0
+    while start + tag.size <= len(content):
+        kind, size = tag.unpack_from(content, start)
+        start += tag.size
+        if kind == _COMPRESSED:
+            opening = zlib.decompressobj().decompress(content[start : start + 1024], tag.size)
+            total += tag.unpack(opening)[1]
+        start += size
+    check_unpacked(total)
+
+
+def _from_hdf5(node: Any, depth: int) -> Any:
+    """A v7.3 node in the shape that SciPy gives for older files; None for an object."""
+    import h5py
+
+    check_nesting(depth - 1)
+    kind = as_text(node.attrs.get("MATLAB_class", ""))
+    if "MATLAB_object_decode" in node.attrs:
+        return None
+    if isinstance(node, h5py.Group):
+        # Links and external storage could reach other files on this machine.
+        keys = [k for k in node if isinstance(node.get(k, getlink=True), h5py.HardLink)]
+        parts = {key: _from_hdf5(node[key], depth + 1) for key in keys if key[0] != "#"}
+        if "MATLAB_sparse" not in node.attrs:
+            return parts
+        data, rows, starts = (np.ravel(parts.get(key, [])) for key in ("data", "ir", "jc"))
+        shape = int(node.attrs["MATLAB_sparse"]), len(starts) - 1
+        return scipy.sparse.csc_array((data, rows.astype(int), starts.astype(int)), shape)
+    if node.external or node.is_virtual:
+        raise DataError("The file keeps its numbers in other files. Save it as one whole file.")
+    if "MATLAB_empty" in node.attrs:
+        return np.empty((0, 0))
+    check_cells(math.prod(node.shape[-1:]), math.prod(node.shape[:-1]))
+    array = np.atleast_2d(node[()])
+    if h5py.check_ref_dtype(node.dtype):
+        for index in np.ndindex(array.shape):
+            array[index] = _from_hdf5(node.file[array[index]], depth + 1)
+    elif not kind:  # Plain HDF5, whose axes are in their natural order.
+        return array.astype(bytes) if array.dtype == object else array
+    elif kind == "char":
+        return np.array([row.astype("<u2").tobytes().decode("utf-16-le") for row in array.T])
+    return None if array.dtype.names else array.T
+
+
+def _variables(path: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:
+    """Vectors, matrices and tables of bags; None for what cannot be read."""
+    check_nesting(depth - 1)
+    if scipy.sparse.issparse(value):
+        value = dense(value)
+    if isinstance(value, dict):
+        for name, part in value.items():
+            yield from _variables(f"{path}.{name}" if path else name, part, depth + 1)
+    elif isinstance(value, scipy.io.matlab.MatlabOpaque):
+        yield as_text(value[0][0]) if path == "None" else path, None
+    elif not isinstance(value, np.ndarray) or value.dtype.kind == "c":
+        yield path, None
+    elif not value.size:
+        return
+    elif value.dtype.names:
+        fields = {name: value[name] for name in value.dtype.names}
+        alone = {name: cell.flat[0] for name, cell in fields.items()}
+        yield from _variables(path, alone if value.size == 1 else fields, depth)
+    elif value.dtype == object:
+        yield from _cell_variables(path, np.atleast_2d(value), depth)
+    elif value.dtype.kind == "U":
+        yield path, plain_array(np.char.strip(value))
+    else:
+        yield path, plain_array(value, 0 if value.shape[0] > value.shape[-1] else -1)
+
+
+def _cell_variables(path: str, cell: NDArray[Any], depth: int) -> Iterator[tuple[str, Any]]:
+    if all(map(_is_scalar, cell.flat)):
+        words = np.array([_word(entry) for entry in cell.flat], object).reshape(len(cell), -1)
+        yield path, words.reshape(-1, 1).tolist() if 1 in words.shape else words.tolist()
+    elif cell.ndim == 2 and (bags := _bags(cell) or _bags(cell.T)):
+        yield path, bags
+    else:
+        for number, entry in enumerate(cell.ravel("F"), 1):
+            yield from _variables(f"{path}{{{number}}}", entry, depth + 1)
+
+
+def _is_scalar(entry: Any) -> bool:
+    return isinstance(entry, np.ndarray) and entry.size <= 1 and entry.dtype.kind in "biufU"
+
+
+def _word(entry: NDArray[Any]) -> str:
+    return as_text(entry.flat[0]) if entry.size else ""
+
+
+def _bags(cell: NDArray[Any]) -> Table | None:
+    """A cell with a row for each bag: its instances, and perhaps its label and its name."""
+    scalars = [part for part in cell.T if all(map(_is_scalar, part))]
+    first = next((part for part in cell.T if not all(map(_is_scalar, part))))
+    bags = [dense(bag) if scipy.sparse.issparse(bag) else bag for bag in first]
+    if len(bags) < 2 or not all(isinstance(b, np.ndarray) and b.dtype.kind in "biuf" for b in bags):
+        return None
+    if any(bag.ndim != 2 for bag in bags):
+        return None
+    if empty := [number for number, bag in enumerate(bags, 1) if not bag.size]:
+        if scalars:
+            raise DataError(f"Bag {empty[0]} has no instances. Remove it from the cell array.")
+        return None
+    if len({bag.shape[1] for bag in bags}) > 1:
+        # A few matrices with the same rows are views of one data set; many are bags stored d × n.
+        if len({len(bag) for bag in bags}) > 1 or (len(bags) <= _MOST_VIEWS and not scalars):
+            return None
+        bags = [bag.T for bag in bags]
+    owner = np.repeat(np.arange(len(bags)), [len(bag) for bag in bags])
+    table = Table.of_matrix(np.concatenate(bags)).with_column(Column.of("bag", owner + 1))
+    label = None
+    for part in scalars:
+        is_text = any(entry.dtype.kind == "U" for entry in part)
+        values = [_word(e) if is_text else float(e.flat[0]) if e.size else np.nan for e in part]
+        is_name = is_text and len(set(values)) == len(values) > 2
+        column = Column.of("name" if is_name else "label", np.array(values))
+        table = table.with_column(column.take(owner))
+        label = label or (None if is_name else table.names[-1])
+    return replace(table, bag="bag", label=label)

@@ -1,0 +1,266 @@
+"""Text tables: bytes to a rectangle of cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import chardet
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from peakscope.data.errors import DataError, listed
+from peakscope.data.formats.grid import Row, table_of
+from peakscope.data.formats.numbers import NO_NUMBER, is_number
+from peakscope.data.limits import check_table
+from peakscope.data.reading import SEPARATORS, Reading
+from peakscope.data.table import Table
+
+_SAMPLE_LINES = 200
+_SAMPLE_BYTES = 2**16
+_REMARK = re.compile(r"\s*(#+|%+|//)")
+_NOT_A_ROW = re.compile(r"\s*(```.*|\"?sep=.\"?|\x1a)?\s*")
+_NO_SEPARATOR = "\x1f"
+
+
+def decoded(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """`content` as UTF-8 with Unix line ends, and the encoding that it had."""
+    encoding = encoding or chardet.detect(content, max_bytes=len(content))["encoding"]
+    if encoding is None:
+        raise DataError(
+            "This is not a table in a format that Peakscope reads: text (such as CSV), "
+            ".xlsx, .mat, .arff, .npy, .npz or .parquet."
+        )
+    try:
+        if encoding != "ascii" or not content.isascii():
+            content = content.decode(encoding).removeprefix("\ufeff").encode()
+    except (LookupError, ValueError):
+        raise DataError(
+            f"The text cannot be read as {listed([encoding])}. Set encoding, or save it as UTF-8."
+        ) from None
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return content, encoding
+
+
+def text_table(content: bytes, reading: Reading) -> tuple[Table, Reading]:
+    """The table, and `reading` with the choices about text resolved."""
+    text, encoding = decoded(content, reading.encoding)
+    try:
+        sample = _sample(text)
+        separator = reading.separator or _separator(sample)
+        delimiter = SEPARATORS.get(separator, _NO_SEPARATOR)
+        if separator == "spaces":
+            text = _single_spaced(text)
+        columns = _split(text, delimiter, _width(sample, delimiter), reading.footer)
+    except (csv.Error, pa.ArrowInvalid):
+        raise DataError(
+            "The text cannot be split into cells. Look for a quotation mark that is never closed."
+        ) from None
+    return table_of(columns, replace(reading, encoding=encoding, separator=separator))
+
+
+def _sample(text: bytes) -> list[str]:
+    """The first lines that may be rows."""
+    sample, size = [], 0
+    for raw in io.BytesIO(text):
+        line = raw.decode()
+        if not (_NOT_A_ROW.fullmatch(line) or re.match(r"\s*(#|%|//)[\s#%]", line)):
+            sample.append(line)
+            size += len(line)
+            if len(sample) >= _SAMPLE_LINES or (size > _SAMPLE_BYTES and len(sample) >= 10):
+                break
+    if not sample:
+        raise DataError("The file holds no data.")
+    if re.match(r"\s*(<[!?a-zA-Z][^,;\t]*>|\{\s*(\"|$)|\[\s*([\[{]|$)|%PDF)", sample[0]):
+        raise DataError("This is a web page, JSON or a document, not a table. Save it as CSV.")
+    return sample
+
+
+def _cells(lines: Iterable[str], delimiter: str) -> Any:
+    if delimiter == " ":
+        lines = (" ".join(line.split()) for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _separator(sample: list[str]) -> str:
+    """The one that gives rows of one width and the most cells that are numbers."""
+    lines = [line[:2000] for line in sample[len(sample) // 4 :]]
+
+    def merit(separator: str) -> float:
+        rows = list(_cells(lines, SEPARATORS[separator]))
+        whole = [row for row, line in zip(rows, lines, strict=False) if len(line) < 2000]
+        widths = Counter(map(len, whole or rows))
+        if sum(len(row) > 1 for row in rows) <= len(rows) / 2:
+            return 0
+        evenness = max(widths.values()) / widths.total() if whole else 1
+        cells = [cell.strip() for row in rows[-20:] for cell in row[:20]]
+        numeric = sum(is_number(cell) or cell in NO_NUMBER for cell in cells) / len(cells)
+        if separator == "spaces":
+            if max(widths) < 5 and (numeric < 0.3 or evenness < 0.6):
+                return 0  # Words of one cell.
+            if any(re.search(r"[,;|]$|^[,;|]", cell) for cell in cells):
+                return 0.01
+        return (1 + evenness) * (0.2 + numeric)
+
+    merits = {separator: merit(separator) for separator in SEPARATORS}
+    return max(merits, key=merits.__getitem__) if any(merits.values()) else "none"
+
+
+def _width(sample: list[str], delimiter: str) -> int:
+    """The usual number of cells; or the header's, where rows leave out their last cells."""
+    rows = list(_cells(sample, delimiter))
+    width = Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
+    if delimiter != " " and all(rows[0]) and len(rows[0]) == max(map(len, rows)):
+        return len(rows[0]) if any(len(row) == len(rows[0]) for row in rows[1:]) else width
+    return width
+
+
+def _single_spaced(text: bytes) -> bytes:
+    text = text.replace(b"\t", b" ")
+    while b"  " in text:
+        text = text.replace(b"  ", b" ")
+    return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
+
+
+def _split(text: bytes, delimiter: str, width: int, footer: int | None) -> list[Any]:
+    """Arrow splits the regular body. Only an irregular one goes through Python row by row."""
+    n_lines = _count_lines(text)
+    check_table(n_lines, width)
+    above, start = _preamble(text, delimiter, width, n_lines)
+    body = memoryview(text)[start:]
+    try:
+        columns = _arrow_columns(body, delimiter, width, quoted=b'"' in text)
+        regular = not pc.any(pc.match_substring_regex(columns[0], r"^\s*([#%]|//|```)")).as_py()
+        regular = regular and f'{delimiter} "'.encode() not in text[: start + _SAMPLE_BYTES]
+    except pa.ArrowInvalid:
+        regular = False
+    if not regular:
+        skipped = text.count(b"\n", 0, start)
+        cut = footer is None and not text.endswith(b"\n")
+        mended, width = _mended(bytes(body), delimiter, width, skipped, cut)
+        columns = _arrow_columns(mended, ",", width, quoted=True)
+    elif text.count(b'"', start) % 2 and "\n" in columns[-1][-1].as_py():
+        raise csv.Error
+    above = [row + [""] * (width - len(row)) for row in above]
+    return (
+        [
+            pa.chunked_array([[row[index] for row in above], *cells.chunks], pa.string())
+            for index, cells in enumerate(columns)
+        ]
+        if above
+        else columns
+    )
+
+
+def _count_lines(text: bytes) -> int:
+    return text.count(b"\n") + (not text.endswith(b"\n"))
+
+
+def _preamble(text: bytes, delimiter: str, width: int, n_lines: int) -> tuple[list[Row], int]:
+    """The titles and names above the first regular line, and where that line starts."""
+    rows: list[Row] = []
+    remark: Row = []
+    start = 0
+    for number, raw in enumerate(io.BytesIO(text), 1):
+        line = raw.decode()
+        marker = _REMARK.match(line)
+        row = next(_cells([line], delimiter), [])
+        if marker and (len(row) != width or line[marker.end() :][:1].isspace()):
+            remark = next(_cells([line[marker.end() :].strip()], delimiter), [])
+        elif marker and not rows and row[0] != marker[1] and not any(map(is_number, row)):
+            remark = [row[0][marker.end() :], *row[1:]]
+        elif not _NOT_A_ROW.fullmatch(line):
+            numbers = sum(map(is_number, islice(row, 20)))
+            states_size = number == 1 and len(row) < width and str(n_lines - 1) in row
+            if len(row) == width or line.count('"') % 2:
+                break
+            if numbers > min(len(row), 20) / 2 and not states_size:
+                break
+            rows.append([" ".join(row)] if states_size else row)
+        start += len(raw)
+    else:
+        return _titled(rows, width), start
+    if not any(map(is_number, row)):  # The names are in this line.
+        return [[" ".join(title)] for title in rows], start
+    if not rows and len(remark) == width and not any(map(is_number, remark)):
+        return [remark], start  # NumPy writes the names as a comment.
+    return _titled(rows, width), start
+
+
+def _titled(rows: list[Row], width: int) -> list[Row]:
+    """Titles as one cell each. The last row may be names, of which R leaves out the first."""
+    titles = [[" ".join(row)] for row in rows]
+    if rows and 1 < len(rows[-1]) == width - 1:
+        titles[-1] = ["", *rows[-1]]
+    elif rows and len(rows[-1]) > width and not any(rows[-1][width:]):
+        titles[-1] = rows[-1][:width]
+    return titles
+
+
+def _arrow_columns(body: memoryview | bytes, delimiter: str, width: int, quoted: bool) -> list[Any]:
+    names = [str(index) for index in range(width)]
+    # Read from Arrow's own memory: its threads must not need the interpreter as it shuts down.
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(pa.py_buffer(body)),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**22, 2000 * width)),
+        pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+    return list(table.columns)
+
+
+def _mended(body: bytes, delimiter: str, width: int, skipped: int, cut: bool) -> tuple[bytes, int]:
+    """Regular CSV, and its width: comments go and short rows are padded."""
+    widths = Counter(len(row) for _, row in _data_rows(body, delimiter, width))
+    if not widths:
+        raise DataError("The file has a header but no rows of data.")
+    # Where many rows differ in length the table is ragged. A lone long row is a mistake.
+    is_ragged = widths[width] < 0.7 * widths.total()
+    full = max(widths) if is_ragged else width
+    check_table(widths.total(), full)
+    out = io.StringIO()
+    writer = csv.writer(out)
+    for line, row in _data_rows(body, delimiter, width):
+        if len(row) > full:
+            raise DataError(
+                f"Line {line + skipped:,} has {len(row):,} cells where the others have {full:,}. "
+                "Mend that line, or set separator."
+            )
+        writer.writerow(row + [""] * (full - len(row)))
+    if cut and len(row) < full and widths[full] == widths.total() - 1 and is_number(row[0]):
+        raise DataError(
+            f"The file seems cut short: its last line has {len(row)} of {full} cells. "
+            "Copy it again, or set footer to 1 to leave that line out."
+        )
+    return out.getvalue().encode(), full
+
+
+def _data_rows(body: bytes, delimiter: str, width: int) -> Iterator[tuple[int, Row]]:
+    reader = _cells(map(bytes.decode, io.BytesIO(body)), delimiter)
+    for row in reader:
+        if not any(row) or (len(row) == 1 and _NOT_A_ROW.fullmatch(row[0])):
+            continue
+        marker = _REMARK.match(row[0])
+        if marker and row[0] not in NO_NUMBER:
+            after = row[0][marker.end() :]
+            if len(row) != width or not after or after[0].isspace():
+                continue
+        if len(row) > width:
+            row = _trimmed(row, width)
+        yield reader.line_num, row
+
+
+def _trimmed(row: Row, width: int) -> Row:
+    """A long row without its closing comment, closing separators or doubled separators."""
+    if not row[width].strip() or _REMARK.match(row[width]):
+        rest = "".join(row[width:]).strip()
+        if not rest or _REMARK.match(rest):
+            return row[:width]
+    filled = [cell for cell in row if cell]
+    return filled if len(filled) == width else row

@@ -1,0 +1,49 @@
+"""What the name of a column or a variable says about its role."""
+
+import re
+
+
+def _names(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+def _ending(words: str) -> str:
+    """`words` alone or as the last word of a name: after a sign, or in camelCase."""
+    return rf"(.*[\W_]|.*(?-i:[a-z](?=[A-Z])))?({words})"
+
+
+_PART = r"([\W_]?(train|test|tr|te|val|all|true))?"
+
+# From the surest to the least sure.
+LABELS = (
+    _names(r"labels?|class(es)?|targets?|gnd|gt|truth|ground[\W_]?truth|类别|标签|类标"),
+    _names(
+        _ending("labels?|class(es)?|targets?|gnd|truth")
+        + rf"{_PART}\d*|(label|class|target)[\W_]?(id|name|no|idx|index|num|code)s?"
+        + r"|species|variety|cultivar|diagnosis|outcome|klasse|classe|clase"
+        + r"|.*(类别|标签|分类|种类|品种)"
+    ),
+    _names(rf"((train|test|true)[\W_]?)?y{_PART}"),
+    _names(r"clusters?([\W_]?(id|\d+))?|category|group|type|lab|lbl|类型|组别"),
+)
+ID = _names(
+    _ending("ids?|uuid")
+    + r"|(row|sample|record|serial|case|subject|student)[\W_]?(no\.?|num(ber)?|names?|id|index)"
+    + r"|index|idx|no\.|(?-i:No)|nr\.?|#|row|names?|unnamed: \d+(\.\d+)?|__index_level_\d+__"
+    + r"|.*(编号|序号|学号|代码|名称|姓名)"
+)
+DATE = _names(_ending("date|datetime|timestamp") + "|datum|.*日期")
+BAG = _names(
+    r"bags?([\W_]?(ids?|names?|idx|index|no|num(ber)?))?|molecule[\W_]?name|包(号|编号|名)?"
+)
+DATA = _names(r"x|data([\W_]?(matrix|set))?|fea|feat(ure)?s?|points|samples|bags")
+FEATURE_NAMES = _names(r"(feature|var(iable)?|col(umn)?|attribute)[\W_]?names|columns|header")
+COORDINATE = _names(
+    r"((pos|coord)[\W_]?)?[xyz]([\W_].*|坐标)?|lat(itude)?|lon(g|gitude)?|lng|[经纬]度"
+)
+TOTAL = _names(r"((grand|sub)\W?)?(totals?|sum|summe|gesamt|合计|总计|总和|小计)\s*[:：]?")
+
+
+def label_rank(name: str) -> int | None:
+    """How surely `name` means the true classes: 0 is the surest, None not at all."""
+    return next((rank for rank, names in enumerate(LABELS) if names.fullmatch(name)), None)

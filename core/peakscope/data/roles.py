@@ -1,0 +1,209 @@
+"""Which column is the label, which names the rows, and which says what bag a row is in."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from peakscope.data import names
+from peakscope.data.errors import AmbiguousError
+from peakscope.data.table import Column, Table
+
+_DATE = re.compile(r"\d{1,4}([-/.年])\d{1,2}[-/.月]\d{1,4}|\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2,4}")
+_PEERS = 200
+
+
+def holds_classes(column: Column) -> bool:
+    """Whether its values are words or whole numbers that repeat, as classes do."""
+    if column.numbers is not None and not column.whole:
+        return len(np.unique(column.numbers[:200])) <= min(10, len(column.numbers) / 5)
+    codes, levels = column.coded
+    if len(levels) and _DATE.match(str(levels[0])):
+        return False
+    present = np.count_nonzero(codes >= 0)
+    return len(levels) > 0 and len(levels) <= max(present / 2, min(10, len(codes) - 1))
+
+
+def _is_grouped(column: Column) -> bool:
+    """Whether each value fills one unbroken run of rows."""
+    codes, levels = column.coded
+    return np.count_nonzero(np.diff(codes)) + 1 == len(levels) <= len(codes) / 1.5
+
+
+def named_label(table: Table, columns: Sequence[Column]) -> Column | None:
+    """The column whose name most surely says that it holds the classes."""
+    ranked = [(rank, c) for c in columns if (rank := names.label_rank(c.name)) is not None]
+    for _, column in sorted(ranked, key=lambda pair: pair[0]):
+        if not is_coordinate(table, column) and (holds_classes(column) or _is_sure(table, column)):
+            return column
+    return None
+
+
+def _is_sure(table: Table, column: Column) -> bool:
+    return table.n_rows <= 10 and column.whole and names.label_rank(column.name) == 0
+
+
+def is_coordinate(table: Table, column: Column) -> bool:
+    """A y beside an x, or a y that holds measurements."""
+    if column.name.lower() != "y" or column.name in table.beside or column.numbers is None:
+        return False
+    return "x" in table or "X" in table or not holds_classes(column)
+
+
+def companion_label(table: Table, columns: Sequence[Column]) -> Column | None:
+    """The one vector of classes that the file keeps beside the data."""
+    found = [c for c in columns if c.name in table.beside and holds_classes(c)]
+    found = [c for c in found if len(c.coded[1]) > 1 and not names.ID.fullmatch(c.name)]
+    if len(found) > 1:
+        options = [*(column.name for column in found), "none"]
+        raise AmbiguousError("Several variables could be the labels.", "label", options)
+    return found[0] if found else None
+
+
+def guessed_label(columns: Sequence[Column], named: bool) -> Column | None:
+    """The last or the first column, if it holds classes and the others do not look the same."""
+    ends = sorted((-1, 0), key=lambda end: columns[end].numbers is not None) if columns else []
+    return next((columns[end] for end in ends if looks_like_label(columns, end, named)), None)
+
+
+def looks_like_label(columns: Sequence[Column], end: int, named: bool) -> bool:
+    column = columns[end]
+    peers = [peer for peer in columns[:: 1 + len(columns) // _PEERS] if peer is not column]
+    numeric = [peer for peer in peers if peer.numbers is not None]
+    if not peers or not (column.numbers is None or column.whole) or not holds_classes(column):
+        return False
+    codes, levels = column.coded
+    if len(levels) < 2:
+        return False
+    if column.numbers is None:
+        shared = [peer for peer in peers if set(peer.coded[1]) & set(levels)]
+        if len(numeric) * 2 >= len(peers):
+            return True
+        return not shared and _share_values(peers)
+    if len(levels) > len(codes) / 2 or (len(peers) == 1 and (end == 0 or peers[0].whole)):
+        return False
+    low, high = _range(column)
+    twins = sum(peer.whole and _range(peer) == (low, high) for peer in numeric)
+    is_grouped = _is_grouped(column)
+    if 3 * twins >= len(peers) and not (is_grouped and end == -1):
+        return False  # One of many ratings, pixels or yes/no answers.
+    is_numbered = -1 <= low <= 1 and len(levels) >= 0.8 * (high - low + 1)
+    is_numbered |= len(levels) <= 3 and -1 <= low and high <= 9
+    if is_grouped:
+        return is_numbered or (end == -1 and not named)
+    if not is_numbered:
+        return False
+    shares = np.bincount(codes[codes >= 0]) / len(codes)
+    if named:
+        return end == -1 and len(levels) <= 20 and not any(peer.whole for peer in numeric)
+    if end == 0:
+        return bool(shares.min() * len(levels) >= 0.4) and len(levels) <= 30 and len(peers) > 2
+    if len(levels) > 2 and all(peer.whole for peer in numeric):
+        # Among whole numbers, only classes of like size tell a label from one more count.
+        is_alike = 3 * sum(_range(peer)[1] <= 1.5 * high for peer in numeric) >= 2 * len(peers)
+        return bool(shares.min() * len(levels) >= 0.2) and not (is_alike and high > 9)
+    return True
+
+
+def _share_values(columns: Sequence[Column]) -> bool:
+    """Whether text columns draw on one small alphabet, as genotypes and votes do."""
+    alphabets = [set(column.coded[1]) for column in columns]
+    return 2 * len(set().union(*alphabets)) <= sum(map(len, alphabets))
+
+
+def _range(column: Column) -> tuple[float, float]:
+    assert column.numbers is not None
+    return float(np.fmin.reduce(column.numbers)), float(np.fmax.reduce(column.numbers))
+
+
+def guessed_bag(table: Table) -> tuple[Column, Column | None] | None:
+    """A column named as bags are. Without names: many runs of rows that each have one label."""
+    for column in table.columns:
+        if names.BAG.fullmatch(column.name) and (column.numbers is None or column.whole):
+            is_weak = column.name.lower() == "bags"  # As likely a count of bags.
+            if len(column.coded[1]) < table.n_rows and (not is_weak or _is_grouped(column)):
+                return column, None
+    if table.named or len(table.columns) < 4:
+        return None
+    ends = (*table.columns[:3], *table.columns[-2:])
+    coded = [column for column in ends if column.numbers is None or column.whole]
+    for bag in coded:
+        count = len(bag.coded[1])
+        if count < 6 or not _is_grouped(bag):
+            continue
+        if bag.numbers is not None and np.ptp(_range(bag)) >= 1.2 * count:
+            continue
+        same_bag = np.diff(bag.coded[0]) == 0
+        for label in coded:
+            codes, levels = label.coded
+            if 2 <= len(levels) <= count / 3 and not np.diff(codes)[same_bag].any():
+                return bag, label
+    return None
+
+
+def guessed_ids(table: Table, columns: Sequence[Column]) -> list[Column]:
+    """Names, numberings and dates among `columns`; words, which name rows best, come first."""
+    n_numeric = sum(column.numbers is not None for column in columns)
+    ids = [column for column in columns if _is_id(table, column, n_numeric)]
+    if len(ids) == len(columns):
+        return []
+    return sorted(ids, key=lambda column: column.numbers is not None or _is_date(column))
+
+
+def _is_date(column: Column) -> bool:
+    if column.numbers is None and any(_DATE.match(cell) for cell in column.values[:3]):
+        return True
+    return bool(names.DATE.fullmatch(column.name))
+
+
+def _is_id(table: Table, column: Column, n_numeric: int) -> bool:
+    if _is_date(column):
+        return True
+    is_code = column.numbers is None or column.whole or column.values.dtype == object
+    if not is_code:
+        return False
+    if names.ID.fullmatch(column.name):
+        return True
+    count = table.n_rows
+    if column.numbers is None:
+        return len(column.coded[1]) > 0.9 * count and (n_numeric > 0 or count > 16)
+    is_first = column is table.columns[0]
+    if not column.whole or not (is_first or column is table.columns[-1]):
+        return False
+    distinct = len(column.coded[1])
+    if table.named and is_first and column.name == "column 1":  # A header with a blank corner.
+        return True
+    if count < 10 or n_numeric < 3 or names.COORDINATE.fullmatch(column.name):
+        return False
+    if distinct == count and np.ptp(_range(column)) == count - 1:
+        return True
+    if table.named or not is_first or n_numeric < 4 or distinct < 0.9 * count:
+        return False
+    # Long serial numbers dwarf every measurement.
+    others = [peer for peer in table.columns[1:_PEERS] if peer.numbers is not None]
+    largest = max(np.abs(_range(peer)).max() for peer in others)
+    return bool(np.nanmedian(column.numbers) >= max(10_000, 50 * largest))
+
+
+def instance_label(columns: Sequence[Column], label: Column | None) -> Column | None:
+    """The last column of bags, if it is 0/1 or ±1 and marks instances of positive bags only."""
+    last = columns[-1]
+    if (
+        len(columns) < 2
+        or not last.whole
+        or set(last.coded[1]) not in ({0, 1}, {-1, 1}, {-1, 0, 1})
+    ):
+        return None
+    if label is None or len(label.coded[1]) != 2:
+        return None if len(columns[-2].coded[1]) <= 3 else last
+    return last if len(set(label.coded[0][last.values == 1]) - {-1}) == 1 else None
+
+
+def repeats_label(column: Column, label: Column) -> bool:
+    """Whether `column` is the label again, under the same or other codes."""
+    if column.numbers is not None and not column.whole:
+        return False
+    (codes, levels), (classes, kinds) = column.coded, label.coded
+    if len(levels) != len(kinds) or not 1 < len(kinds) <= len(codes) / 3:
+        return False
+    return len(np.unique(codes * (len(kinds) + 1) + classes)) == len(kinds)

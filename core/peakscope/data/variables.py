@@ -1,0 +1,250 @@
+"""Which of a file's variables is the data, which way up it is, and what belongs beside it."""
+
+from dataclasses import replace
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+import numpy as np
+
+from peakscope.data import names
+from peakscope.data.errors import AmbiguousError, DataError, listed
+from peakscope.data.limits import check_table
+from peakscope.data.reading import Reading
+from peakscope.data.roles import holds_classes, looks_like_label
+from peakscope.data.source import Cells, Source, Variable
+from peakscope.data.table import Column, Table, as_text, distinct_names, matrix_of
+
+_ALL_VECTORS = "all vectors"
+
+
+class Selection(NamedTuple):
+    """The data as one table; the choices that gave it; the variables that could be chosen.
+
+    `others` are the vectors of the file whose length is not the table's: perhaps one a bag.
+    """
+
+    table: Table
+    resolved: Reading
+    candidates: tuple[str, ...]
+    others: tuple[Column, ...]
+
+
+def select(source: Source, reading: Reading) -> Selection:
+    parts = _parts(source, reading)
+    vectors = {path: vector for path, part in parts.items() if (vector := _vector(path, part))}
+    sizes = {path: size for path in parts if path not in vectors and (size := _size(parts[path]))}
+    if not any(size > 3 for size in sizes.values()):
+        sizes |= {path: len(vector.values) for path, vector in vectors.items()}
+        longest = [v for v in vectors.values() if len(v.values) == max(sizes.values())]
+        if len(longest) > 1:
+            parts[_ALL_VECTORS] = _side_by_side(longest)
+            sizes, vectors = {_ALL_VECTORS: 1}, {}
+    path = reading.variable or _main_variable(sizes)
+    if path not in parts and (
+        inside := {k: n for k, n in sizes.items() if k.startswith(f"{path}.")}
+    ):
+        path = _main_variable(inside)
+    if path not in parts:
+        raise AmbiguousError(f"The file has no {listed([path])}.", "variable", list(sizes))
+    data, layout = parts[path], Reading()
+    if isinstance(cells := source.variables.get(path), Cells):
+        data, layout = cells.table(reading)
+    # A struct's own vectors go with it. Failing those, the ones further out do.
+    near = {key: vector for key, vector in vectors.items() if key != path}
+    siblings = [vector for key, vector in near.items() if _parent(key) == _parent(path)]
+    outer = [vector for key, vector in near.items() if path.startswith(_parent(key))]
+    companions = [v for v in siblings or outer if len(v.values) > 1]
+    if isinstance(data, np.ndarray):
+        data = data.reshape(len(data), -1)
+    orientation = reading.orientation or _orientation(data, companions, source.is_matlab)
+    if isinstance(data, np.ndarray):
+        table = Table.of_matrix(data if orientation == "rows" else data.T)
+    else:
+        table = data if orientation == "rows" else _transposed(data)
+    if len(sizes) > 1 or companions:
+        table = table.noting(f"The data is {listed([path])}.")
+    if orientation == "columns":
+        table = table.noting("Each column of the file is an item, so the table was turned.")
+    table, others = _with_companions(table, companions, path)
+    resolved = replace(layout, variable=path, orientation=orientation)
+    return Selection(table, resolved, tuple(sizes), others)
+
+
+def _parts(source: Source, reading: Reading) -> dict[str, Variable]:
+    """The variables with sheets turned into tables, leaving out those that hold none."""
+    parts: dict[str, Variable] = {}
+    for path, variable in source.variables.items():
+        is_chosen = len(source.variables) == 1 or path == reading.variable
+        try:
+            layout = reading if is_chosen else Reading()
+            parts[path] = variable.table(layout)[0] if isinstance(variable, Cells) else variable
+        except DataError:
+            if is_chosen:
+                raise
+            parts[path] = variable
+    return parts
+
+
+def _parent(path: str) -> str:
+    return path[: path.rfind(".") + 1]
+
+
+def _leaf(path: str) -> str:
+    return path.removeprefix(_parent(path))
+
+
+def _size(part: Variable) -> int:
+    if isinstance(part, Table):
+        return part.n_rows * len(part.columns)
+    return 0 if isinstance(part, Cells) else part.size
+
+
+def _vector(path: str, part: Variable) -> Column | None:
+    """`part` as one column, if it is a vector, or labels in some wider form."""
+    name = _leaf(path)
+    is_label = names.label_rank(name) is not None
+    if isinstance(part, Table):
+        if len(part.columns) > 1:
+            is_pair = is_label and len(part.columns) == 2
+            return replace(part.columns[1], name=name) if is_pair else None
+        column = part.columns[0]
+        if part.named and column.numbers is None and names.label_rank(column.name) is None:
+            # The first of a list of distinct words was taken for a header.
+            return Column.of(name, np.append(column.name, column.values))
+        return column if part.named and not is_label else replace(column, name=name)
+    if isinstance(part, Cells):
+        return None
+    if part.ndim == 1:
+        return Column.of(name, part)
+    if is_label and part.dtype.kind in "biuf":
+        for one_hot in (part > 0, part.T > 0):
+            if (one_hot.sum(axis=1) == 1).all():
+                return Column.of(name, one_hot.argmax(axis=1) + 1)
+    return None
+
+
+def _side_by_side(vectors: list[Column]) -> Table:
+    titles = distinct_names(vector.name for vector in vectors)
+    return Table(tuple(replace(v, name=t) for v, t in zip(vectors, titles, strict=True)))
+
+
+def _main_variable(sizes: dict[str, int]) -> str:
+    """The only one of any size, or the only one named as data is."""
+    sizable = [path for path, size in sizes.items() if 10 * size >= max(sizes.values())]
+    named = [path for path in sizes if names.DATA.fullmatch(_leaf(path))]
+    if not sizes:
+        raise DataError("The file holds no table of data.")
+    for paths in (named, sizable):
+        if len(paths) == 1:
+            return paths[0]
+    raise AmbiguousError(f"The file holds {len(sizes)} data sets.", "variable", list(sizes))
+
+
+def _fitted(vector: Column, count: int) -> Column | None:
+    """`vector` if it has `count` entries, not counting missing ones past the end."""
+    if len(vector.values) < count or not vector.missing[count:].all():
+        return None
+    return vector.take(np.arange(count))
+
+
+def _orientation(data: Variable, companions: list[Column], is_matlab: bool) -> str:
+    if isinstance(data, Table):
+        is_strip = data.n_rows in (2, 3) and len(data.columns) >= 30 and not data.named
+        return "columns" if is_strip and not data.bag else "rows"
+    assert isinstance(data, np.ndarray)
+    rows, columns = data.shape
+    labels = [vector for vector in companions if holds_classes(vector)]
+    for vectors in ([v for v in labels if names.label_rank(v.name) is not None], labels):
+        for orientation, count in (("rows", rows), ("columns", columns)):
+            if any(_fitted(vector, count) for vector in vectors):
+                return orientation
+    if rows >= columns or data.dtype.kind not in "biuf":
+        return "rows"
+    if rows <= (20 if is_matlab else 3) and columns >= 10 * rows:
+        return "columns"
+    if not is_matlab or columns < 30 or looks_like_label(Table.of_matrix(data).columns, -1, False):
+        return "rows"
+    # Features differ from one another in their means more than items do.
+    spread = [np.nanstd(np.nanmean(data, axis=axis, dtype=float)) for axis in (0, 1)]
+    return "columns" if spread[1] > spread[0] else "rows"
+
+
+def _transposed(table: Table) -> Table:
+    """The first text column gives the new names, and the old names become a column."""
+    numeric = [column for column in table.columns if column.numbers is not None]
+    text = [column for column in table.columns if column.numbers is None]
+    titles = text[0] if text and text[0] is table.columns[0] and (numeric or table.named) else None
+    kept = [column for column in table.columns if column is not titles]
+    if not kept or (numeric and len(numeric) < len(kept)):
+        raise DataError(
+            "A table that mixes text and numbers cannot be turned. Set orientation to rows."
+        )
+    check_table(len(kept), table.n_rows)
+    cells = matrix_of(kept) if numeric else np.column_stack([column.values for column in kept])
+    turned = replace(Table.of_matrix(cells.T), notes=table.notes)
+    if titles:
+        turned = _renamed(turned, titles)
+    if table.named:
+        turned = turned.with_column(Column.of("name", np.array([c.name for c in kept])))
+    return turned
+
+
+def _renamed(table: Table, titles: Column) -> Table:
+    distinct = distinct_names(map(as_text, titles.values))
+    columns = (replace(c, name=name) for c, name in zip(table.columns, distinct, strict=True))
+    return replace(table, columns=tuple(columns), named=True)
+
+
+def _with_companions(
+    table: Table, companions: list[Column], path: str
+) -> tuple[Table, tuple[Column, ...]]:
+    def likeness(vector: Column) -> float:
+        return -SequenceMatcher(None, vector.name.lower(), _leaf(path).lower()).ratio()
+
+    for vector in companions:
+        is_names = names.FEATURE_NAMES.fullmatch(vector.name)
+        if is_names and len(vector.values) == len(table.columns) and not table.beside:
+            table = _renamed(table, vector)
+    others = []
+    for vector in sorted(companions, key=likeness):  # y_test comes first beside X_test.
+        if fitted := _fitted(vector, table.n_rows):
+            table = table.with_column(fitted)
+        else:
+            others.append(vector)
+    return table, tuple(others)
+
+
+def labels_in(source: Source, table: Table, counts: tuple[int, ...]) -> Column:
+    """The labels in a second file, as many as one of `counts`, in the order of `table`."""
+    found: list[Table] = []
+    for path, part in source.variables.items():
+        if isinstance(part, Cells):
+            found += [part.table(Reading())[0], part.table(Reading(header=0))[0]]
+        elif isinstance(part, Table):
+            found.append(part)
+        elif vector := _vector(path, part):
+            found.append(Table((vector,)))
+    found += [_transposed(part) for part in found if part.n_rows == 1 and not part.named]
+    options = [
+        (column, part)
+        for part in found
+        for whole in reversed(part.columns)
+        for count in counts
+        if (column := _fitted(whole, count))
+    ]
+    if not options:
+        held = f"{found[0].n_rows:,}" if found else "no"
+        raise DataError(
+            f"{listed([source.name])} holds {held} labels, but the data has {counts[-1]:,} items."
+        )
+
+    def doubt(option: tuple[Column, Table]) -> tuple[bool, bool]:
+        return names.label_rank(option[0].name) is None, not holds_classes(option[0])
+
+    labels, part = min(options, key=doubt)
+    for key in part.columns:
+        if part.named and key.name != labels.name and key.name in table:
+            (theirs, levels), (ours, wanted) = key.coded, table[key.name].coded
+            if len(levels) == part.n_rows == len(labels.values) and np.array_equal(levels, wanted):
+                return labels.take(np.argsort(theirs)[ours])
+    return labels
