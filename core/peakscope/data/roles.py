@@ -88,7 +88,7 @@ def looks_like_label(columns: Sequence[Column], end: int, named: bool) -> bool:
     if 3 * twins >= len(peers) and not (is_grouped and end == -1):
         return False  # One of many ratings, pixels or yes/no answers.
     is_numbered = -1 <= low <= 1 and len(levels) >= 0.8 * (high - low + 1)
-    is_numbered |= len(levels) <= 3 and -1 <= low and high <= 9
+    is_numbered |= len(levels) <= 3 and low >= -1 and high <= 9
     if is_grouped:
         return is_numbered or (end == -1 and not named)
     if not is_numbered:

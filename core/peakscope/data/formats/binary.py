@@ -106,12 +106,12 @@ def sheet_variables(content: bytes) -> Variables:
     from python_calamine import CalamineWorkbook, PasswordError
 
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except PasswordError:
         raise DataError("The spreadsheet has a password. Save a copy without one.") from None
     sheets = {}
     for name in workbook.sheet_names:
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         check_table(sheet.height, sheet.width)
         rows = [[as_text(cell) for cell in row] for row in sheet.to_python()]
         if any(map(any, rows)):

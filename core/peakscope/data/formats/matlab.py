@@ -138,7 +138,7 @@ def _word(entry: NDArray[Any]) -> str:
 def _bags(cell: NDArray[Any]) -> Table | None:
     """A cell with a row for each bag: its instances, and perhaps its label and its name."""
     scalars = [part for part in cell.T if all(map(_is_scalar, part))]
-    first = next((part for part in cell.T if not all(map(_is_scalar, part))))
+    first = next(part for part in cell.T if not all(map(_is_scalar, part)))
     bags = [dense(bag) if scipy.sparse.issparse(bag) else bag for bag in first]
     if len(bags) < 2 or not all(isinstance(b, np.ndarray) and b.dtype.kind in "biuf" for b in bags):
         return None

@@ -1,0 +1,65 @@
+"""Flags made from the descriptions of reading choices and of a method's parameters."""
+
+import argparse
+import csv
+from typing import Any
+
+from peakscope.data.reading import CHOICES, Reading
+from peakscope.methods.contract import Method
+from peakscope.methods.parameters import Switch
+
+_READING, _SETTING = "reading.", "setting."
+
+
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "reading the file",
+        "Each is automatic unless given. A column is a name, or a number from 1 (-1 is the last).",
+    )
+    forms: dict[str, dict[str, Any]] = {
+        "text": {"metavar": "TEXT"},
+        "count": {"metavar": "N", "type": int},
+        "switch": {"action": argparse.BooleanOptionalAction},
+        "column": {"metavar": "COLUMN"},
+        "columns": {"metavar": "A,B,C", "type": lambda text: next(csv.reader([text]), [])},
+    }
+    for name, choice in CHOICES.items():
+        form = {"choices": ("auto", *choice.options)} if choice.options else forms[choice.takes]
+        group.add_argument(flag(name), dest=_READING + name, help=choice.effect, **form)
+
+
+def add_method_flags(parser: argparse.ArgumentParser, method: Method[Any]) -> None:
+    group = parser.add_argument_group(method.title, method.summary.replace("%", "%%"))
+    for parameter in method.parameters:
+        default = "automatic" if parameter.default is None else parameter.default
+        legal = f"{parameter.legal[0].upper()}{parameter.legal[1:]}"
+        text = f"{parameter.effect} {legal}. Default: {default if default != () else 'none'}."
+        alone: dict[str, Any] = {"nargs": "?", "const": "true"}
+        group.add_argument(
+            flag(parameter.name),
+            dest=_SETTING + parameter.name,
+            metavar=parameter.name.upper(),
+            help=text.replace("%", "%%"),
+            **(alone if isinstance(parameter, Switch) else {}),
+        )
+
+
+def reading_from(arguments: argparse.Namespace) -> Reading:
+    return Reading.of(_given(arguments, _READING))
+
+
+def settings_from(arguments: argparse.Namespace, method: Method[Any]) -> dict[str, Any]:
+    given = _given(arguments, _SETTING)
+    return {name: method.parameter(name).parse(text) for name, text in given.items()}
+
+
+def _given(arguments: argparse.Namespace, prefix: str) -> dict[str, Any]:
+    return {
+        key.removeprefix(prefix): value
+        for key, value in vars(arguments).items()
+        if key.startswith(prefix) and value is not None
+    }

@@ -1,0 +1,40 @@
+"""A column of marks, such as 1/0, yes/no or x/blank, as the rows that it marks."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from peakscope.data.dataset import Dataset
+from peakscope.data.errors import DataError, listed
+from peakscope.data.reading import NO_COLUMN, Reading
+from peakscope.data.table import as_text
+
+_UNMARKED = frozenset({"0", "-1", "-", "no", "n", "false", "f", "none", "否", "无"})
+
+
+def marked_rows(dataset: Dataset, column: str, mark: str | None = None) -> tuple[int, ...]:
+    """The rows where `column` holds `mark`; by default, the one value that is not 0, no or blank."""
+    if dataset.table is None or dataset.row_items is not None:
+        raise DataError("Marks can only come from a table with one row for each item.")
+    codes, levels = dataset.table[column].coded
+    values = [as_text(level) for level in levels]
+    if mark is None:
+        marks = [value for value in values if value.lower() not in _UNMARKED]
+    else:
+        marks = [value for value in values if value == mark]
+    if len({value.lower() for value in marks}) != 1:
+        raise DataError(
+            f"Column {listed([column])} holds {listed(values) or 'nothing'}. Mark the targets "
+            "with one value and the rest with 0 or nothing, or say which value marks them."
+        )
+    is_marked = np.isin(codes, [values.index(value) for value in marks])
+    return tuple(np.flatnonzero(is_marked).tolist())
+
+
+def reading_without(dataset: Dataset, column: str) -> Reading:
+    """The choices that gave `dataset`, changed if need be so that `column` is no feature."""
+    reading, resolved = dataset.reading, dataset.resolved
+    name = dataset.table[column].name if dataset.table else column
+    if name not in (resolved.features or ()):
+        return reading
+    return replace(reading, ids=(*(resolved.ids or ()), name), label=resolved.label or NO_COLUMN)
