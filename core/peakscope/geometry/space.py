@@ -147,15 +147,15 @@ def raw_ceiling(distance: float, code: int) -> float:
     return 2 * distance if code == COSINE else distance
 
 
-@kernel()
+@kernel(inline="always")
 def raw_distance(queries: Floats, i: int, points: Floats, j: int, code: int) -> float:
     """The sum over features, always in feature order: ties must not depend on the route taken."""
-    total = 0.0
+    total, query, point = 0.0, np.uint64(i), np.uint64(j)
     if code == PRECOMPUTED:
-        total = queries[i, j]
+        total = queries[query, point]
     else:
         for axis in range(points.shape[1]):
-            total += term(queries[i, axis] - points[j, axis], code)
+            total += term(queries[query, axis] - points[point, axis], code)
     return total
 
 
