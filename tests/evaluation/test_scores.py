@@ -19,7 +19,11 @@ FOUND = (X[:, 0] > 0) + 2 * (X[:, 1] > 4)
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Classified(Result):
-    given: object = None
+    given: object
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Validated(Result):
     validation: object = None
 
 
@@ -104,7 +108,9 @@ def test_confusion_puts_matches_on_the_diagonal():
 def test_a_classifier_is_scored_on_hidden_rows_and_unreached_is_wrong():
     dataset = Dataset(np.zeros((6, 1)), np.array(list("aaabbb")))
     result = Classified(
-        labels=np.array([0, 0, -1, 1, 2, 0]), given=np.array([0, 3]), class_names=("a", "b", "new")
+        labels=np.array([0, 0, -1, 1, 2, 0]),
+        given=SimpleNamespace(rows=np.array([0, 3])),
+        class_names=("a", "b", "new"),
     )
     score = headline(dataset, result)
     assert (score.name, score.value) == ("Accuracy", 0.25)
@@ -115,8 +121,8 @@ def test_a_classifier_is_scored_on_hidden_rows_and_unreached_is_wrong():
 def test_bags_are_scored_by_cross_validation():
     bags = Dataset(X, Y[:2], bags=[X[:100], X[100:]], kind="bags")
     validation = SimpleNamespace(mean=88.42, std=1.2)
-    assert headline(bags, Classified(labels=Y[:2], validation=validation)).text == "88.4 ± 1.2"
-    assert all_scores(bags, Classified(labels=Y[:2])) == ()
+    assert headline(bags, Validated(labels=Y[:2], validation=validation)).text == "88.4 ± 1.2"
+    assert all_scores(bags, Validated(labels=Y[:2])) == ()
 
 
 def test_a_repeat_is_recalled():

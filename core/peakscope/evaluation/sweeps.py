@@ -16,6 +16,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.evaluation.matching import agreement
 from peakscope.evaluation.scores import Score, headline
 from peakscope.methods.contract import Method, Result
+from peakscope.methods.dp.method import CENTRE_SETTINGS
 from peakscope.methods.parameters import Number, Settings
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import as_part
@@ -33,8 +34,7 @@ _STABILITY_ROWS = 2000
 _STEPS = ((5_000, 20, 10), (50_000, 12, 6), (math.inf, 8, 4))
 
 # What a method reads last varies fastest, so that the stages before it are shared.
-_READ_LAST = ("alpha", "n_clusters", "u")
-_WAYS_TO_CHOOSE_CENTRES = ("n_clusters", "u", "centers")
+_READ_LAST = ("alpha", "n_clusters")
 
 _Place = tuple[float, ...]
 
@@ -89,8 +89,9 @@ def grid(
 
 def moved_to(method: Method[Any], settings: Settings, values: Settings) -> dict[str, Any]:
     """`settings` with these `values`. Setting one way of choosing centres drops the others."""
-    rivals = [name for name in _WAYS_TO_CHOOSE_CENTRES if method.key == "dp"]
-    dropped = rivals if any(name in rivals for name in values) else []
+    ways = CENTRE_SETTINGS if method.key == "dp" else ()
+    rivals = [way for way in ways if values.keys().isdisjoint(way)]
+    dropped = set().union(*rivals) if len(rivals) < len(ways) else set()
     return {name: value for name, value in settings.items() if name not in dropped} | dict(values)
 
 
@@ -190,7 +191,8 @@ def _cell(dataset: Dataset, result: Result | None, keep_labels: bool) -> _Cell:
 
 
 def _values_of(scores: Sequence[Score | None]) -> Floats:
-    return np.array([score.value if score else np.nan for score in scores])
+    name = _described(scores)[0]  # A cell with no hidden label left has a score of another kind.
+    return np.array([score.value if score and score.name == name else np.nan for score in scores])
 
 
 def _described(scores: Sequence[Score | None]) -> tuple[str, str, bool]:

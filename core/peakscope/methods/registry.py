@@ -10,12 +10,11 @@ BASELINE_KEYS = ("kmeans", "hdbscan")
 
 
 def method_named(key: str) -> Method[Any]:
-    method: Method[Any]
-    if key in METHOD_KEYS:
-        method = import_module(f"peakscope.methods.{key}.method").METHOD
-    elif key in BASELINE_KEYS:
-        method = import_module("peakscope.methods.baselines").BASELINES[key]
-    else:
-        known = ", ".join(METHOD_KEYS + BASELINE_KEYS)
-        raise ValueError(f"There is no method {key!r}. Choose from {known}.")
+    if key not in (known := METHOD_KEYS + BASELINE_KEYS):
+        raise ValueError(f"There is no method {key!r:.60}. Choose from {', '.join(known)}.")
+    method: Method[Any] = (
+        import_module("peakscope.methods.baselines").BASELINES[key]
+        if key in BASELINE_KEYS
+        else import_module(f"peakscope.methods.{key}.method").METHOD
+    )
     return method

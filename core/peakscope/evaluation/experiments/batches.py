@@ -1,0 +1,50 @@
+"""The piece of an experiment that one worker is handed."""
+
+import time
+from dataclasses import dataclass
+
+from peakscope.data.dataset import Dataset
+from peakscope.evaluation.experiments.store import Outcome
+from peakscope.evaluation.scores import CROSS_VALIDATED, all_scores
+from peakscope.methods.parameters import Settings
+from peakscope.methods.registry import method_named
+from peakscope.runtime.progress import report
+from peakscope.runtime.stages import remembering
+
+_SECONDS_BETWEEN_SAVES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """A run, reduced to what a worker needs beside the data."""
+
+    key: str
+    method: str
+    settings: Settings
+
+
+def run_batch(dataset: Dataset, jobs: list[Job]) -> dict[str, Outcome]:
+    """Run jobs that share stages. Stops early, after one at least, so that a kill loses little."""
+    start, finished = time.monotonic(), {}
+    with remembering():
+        for job in jobs:
+            finished[job.key] = run_job(dataset, job)
+            if time.monotonic() - start > _SECONDS_BETWEEN_SAVES:
+                break
+    return finished
+
+
+def run_job(dataset: Dataset, job: Job) -> Outcome:
+    """Whatever goes wrong becomes an outcome, so that the other runs go on."""
+    try:
+        result = method_named(job.method).run(dataset, **job.settings)
+        scores = all_scores(dataset, result)
+    except Exception as error:
+        report("Running", 1)  # If this was a watcher cancelling the work, it does so again here.
+        cause = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
+        return Outcome(error=f"{cause}{error}" or "It failed without giving a reason.")
+    values = {score.name: [score.value] for score in scores}
+    if CROSS_VALIDATED in values:
+        values[CROSS_VALIDATED] = [float(value) for value in result.validation.scores]
+    qualified = [f"{score.name}: {score.note}." for score in scores if score.note]
+    return Outcome(values, [*result.notes, *qualified])
