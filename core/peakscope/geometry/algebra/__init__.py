@@ -1,0 +1,1 @@
+"""Linear algebra on graphs: factorising, eigenvectors, spreading scores, and k-means."""

@@ -1,0 +1,122 @@
+"""The similarity graph that spectral clustering and LGC share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from peakscope.geometry.algebra.sparse import Pattern, Sparse, pattern_of, sparse_of
+from peakscope.geometry.graph_edges import (
+    USUAL_K,
+    Edges,
+    edges_from,
+    neighbour_lists,
+    shortest_bridges,
+)
+from peakscope.geometry.neighbours import neighbours_of
+from peakscope.geometry.space import Space
+from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.stages import stage
+
+# Smaller weights count as zero: their products with others would lose digits.
+_LEAST_WEIGHT = 1e-300
+_SHARPNESS = 4.0
+_BRIDGE_WEIGHT = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """W is `weight` on `edges`, and `normalised` is S = D^−½ W D^−½.
+
+    `widths` is σ, or each point's local width. `vanished` counts the edges left out because their
+    weights underflowed.
+    """
+
+    space: Space
+    edges: Edges
+    weight: Floats
+    degree: Floats
+    normalised: Sparse
+    widths: float | Floats
+    vanished: int
+
+    @cached_property
+    def affinity(self) -> Any:
+        """W, as a SciPy sparse matrix."""
+        from scipy.sparse import csr_matrix
+
+        arrays = (self.weight, self.edges.index, self.edges.start)
+        return csr_matrix(arrays, shape=(self.space.size,) * 2).sorted_indices()
+
+    @cached_property
+    def component(self) -> Ints:
+        """The connected component of each point."""
+        found: Ints = self.normalised.pattern.restore(self.normalised.pattern.component)
+        return found
+
+
+def squared(space: Space, distance: Floats) -> Floats:
+    """The D in exp(−D / 2σ²): the squared distance, or under cosine 1 − cos itself."""
+    return distance if space.metric == "cosine" else distance * distance
+
+
+@stage
+def gaussian_graph(space: Space, edges: Edges, sigma: float) -> Graph:
+    with np.errstate(over="ignore"):
+        weight = np.exp(squared(space, edges.length) / sigma / (-2 * sigma))
+    return _assemble(space, edges, weight, sigma)
+
+
+@stage
+def local_graph(space: Space, edges: Edges, bridged: bool) -> Graph:
+    """Weights on the scale of each point's own neighbourhood."""
+    if bridged and (pattern := _pattern(edges)).component[-1]:
+        bridges = shortest_bridges(space, pattern.restore(pattern.component))
+        own = (edges.of_rows(np.arange(space.size)), edges.index, edges.length)
+        edges = edges_from(space.size, *map(np.concatenate, zip(own, bridges, strict=True)))
+    width = local_widths(space)
+    ratio = squared(space, edges.length) / (edges.of_rows(width) * width[edges.index])
+    return _assemble(space, edges, np.maximum(np.exp(-_SHARPNESS * ratio), _BRIDGE_WEIGHT), width)
+
+
+@stage
+def local_widths(space: Space) -> Floats:
+    width = np.sqrt(squared(space, neighbour_lists(space, USUAL_K).distance.max(axis=1, initial=0)))
+    return np.where(width > 0, width, width[width > 0].min() if width.any() else 1.0)
+
+
+def weights_from_new_points(space: Space, widths: float | Floats, X: Floats, k: int | None) -> Any:
+    """A sparse matrix of the relative weights from new rows to their k nearest points.
+
+    A new row that equals one of the points is joined to that point alone.
+    """
+    from scipy.sparse import csr_array
+
+    found = neighbours_of(space, X, k or 4 * USUAL_K)
+    apart = squared(space, found.distance)
+    apart = apart - apart[:, :1]
+    with np.errstate(over="ignore"):
+        if isinstance(widths, float):
+            weight = np.exp(apart / widths / (-2 * widths))
+        else:
+            weight = np.exp(-_SHARPNESS * apart / widths[found.index[:, :1]] ** 2)
+    weight[found.distance[:, 0] == 0, 1:] = 0
+    start = np.arange(len(X) + 1) * weight.shape[1]
+    return csr_array((weight.ravel(), found.index.ravel(), start), (len(X), space.size))
+
+
+@stage
+def _pattern(edges: Edges) -> Pattern:
+    return pattern_of(edges.start, edges.index)
+
+
+def _assemble(space: Space, edges: Edges, weight: Floats, widths: float | Floats) -> Graph:
+    kept = weight >= _LEAST_WEIGHT
+    if vanished := (len(kept) - int(np.count_nonzero(kept))) // 2:
+        edges, weight = edges.keeping(kept), weight[kept]
+    degree, linked = np.zeros(space.size), np.diff(edges.start) > 0
+    degree[linked] = np.add.reduceat(weight, edges.start[:-1][linked])
+    scale = np.where(linked, degree, 1) ** -0.5
+    normalised = sparse_of(_pattern(edges), edges.start, edges.index, weight, scale)
+    return Graph(space, edges, weight, degree, normalised, widths, vanished)

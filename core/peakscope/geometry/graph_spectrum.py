@@ -1,0 +1,72 @@
+"""The smallest eigenpairs of a graph's L = I − S, connected or not."""
+
+import numpy as np
+
+from peakscope.geometry.algebra.eigen import Eigenpairs, smallest_eigenpairs
+from peakscope.geometry.algebra.sparse import Pattern, Sparse
+from peakscope.geometry.graph import Graph
+from peakscope.runtime.arrays import Flags, Floats
+from peakscope.runtime.memory import require_memory
+from peakscope.runtime.stages import stage
+
+
+@stage
+def graph_spectrum(graph: Graph, count: int) -> Eigenpairs:
+    """The first `count` pairs, rows in the data's order.
+
+    Each connected piece has the eigenvalue 0, and those vectors are exact, the largest piece's
+    first. A row with no edge is a zero row of S, so its eigenvalue is 1.
+    """
+    pattern, size = graph.normalised.pattern, graph.space.size
+    require_memory(24 * size * count, f"Finding {count:,} eigenvectors", "Ask for fewer clusters.")
+    linked = graph.degree[pattern.order] > 0
+    rows, alone = pattern.order[linked], pattern.order[~linked][:count]
+    matrix = graph.normalised if linked.all() else _without_lone_rows(graph.normalised, linked)
+    pairs = _linked_pairs(matrix, graph.degree[rows], min(count, len(rows)))
+    values = np.concatenate([pairs.values, np.ones(len(alone))])
+    vectors = np.zeros((size, len(values)))
+    vectors[rows, : len(pairs.values)] = pairs.vectors
+    if len(alone):
+        vectors[alone, len(pairs.values) + np.arange(len(alone))] = 1
+        first = np.argsort(values, kind="stable")[:count]
+        values, vectors = values[first], vectors.take(first, axis=1)
+    return Eigenpairs(values, vectors, pairs.converged)
+
+
+def _without_lone_rows(matrix: Sparse, linked: Flags) -> Sparse:
+    whole = matrix.pattern
+    index = (np.cumsum(linked, dtype=np.int32) - 1)[whole.index]
+    start = whole.start[np.append(linked, True)]
+    pattern = Pattern(whole.order[linked], start, index, whole.component[linked], whole.width)
+    return Sparse(pattern, matrix.value)
+
+
+def _linked_pairs(matrix: Sparse, degree: Floats, count: int) -> Eigenpairs:
+    component = matrix.pattern.component
+    sizes = np.bincount(component)
+    largest = np.argsort(-sizes, kind="stable")[: min(count, np.count_nonzero(sizes))]
+    null = np.zeros((len(degree), len(largest)))
+    for column, first in enumerate(np.searchsorted(component, largest)):
+        piece = slice(first, first + sizes[largest[column]])
+        null[piece, column] = np.sqrt(degree[piece]) / np.sqrt(degree[piece].sum())
+    pieces = len(largest)
+    if pieces == count:
+        return Eigenpairs(np.zeros(count), null)
+    found = smallest_eigenpairs(matrix, count)
+    # What is found mixes the null vectors with any others near zero. Turn it to part them.
+    rest = np.linalg.qr(found.vectors.T @ null, mode="complete")[0][:, pieces:]
+    values, turn = np.linalg.eigh(rest.T * found.values @ rest)
+    vectors = found.vectors @ np.pad(rest @ turn, ((0, 0), (pieces, 0)))
+    values = np.concatenate([np.zeros(pieces), np.maximum(values, 0)])
+    _mend_faint_rows(matrix, degree, values, vectors)
+    vectors[:, :pieces] = null
+    return Eigenpairs(values, vectors, found.converged)
+
+
+def _mend_faint_rows(matrix: Sparse, degree: Floats, values: Floats, vectors: Floats) -> None:
+    """An outlier's entries are below the solver's error, so take them from v = S v / (1 − λ)."""
+    faint, smooth = np.flatnonzero(degree < 1e-4 * degree.mean()), np.sum(values < 0.7)
+    if len(faint):
+        links = matrix.to_scipy()[faint]
+        for _ in range(3):
+            vectors[faint, :smooth] = (links @ vectors)[:, :smooth] / (1 - values[:smooth])

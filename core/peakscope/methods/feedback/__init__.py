@@ -1,0 +1,1 @@
+"""Feedback spectral clustering: the number of clusters comes from a goal."""

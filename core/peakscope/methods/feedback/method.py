@@ -1,0 +1,160 @@
+"""Feedback spectral clustering's parameters and result."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+from peakscope.data.dataset import Dataset
+from peakscope.methods.contract import Method
+from peakscope.methods.feedback.stages import SILHOUETTE_ROWS, Trials, run_trials
+from peakscope.methods.graph_settings import GRAPH_PARAMETERS, GraphResult, graph_for
+from peakscope.methods.parameters import Number, Rows, Settings
+from peakscope.methods.spectral.method import RANDOM_STATE, count_span
+from peakscope.methods.spectral.stages import cluster, spectrum_for
+from peakscope.runtime.arrays import Floats, Ints
+
+_USUAL_SILHOUETTE = 0.25
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FeedbackResult(GraphResult):
+    """`labels` and `n_clusters` are those of the weighted mean.
+
+    Attributes
+    ----------
+    goal_met : if false, the curves are empty and both clusterings are the nearest miss.
+    counts, running_median, running_mean : the accepted count, and both curves, trial by trial.
+    median_count, median_labels : the clustering at the final median.
+    candidate_frequency : the share of trials in which each row was in the candidate group.
+    ranking : the rows by falling frequency.
+    """
+
+    goal_met: bool
+    n_clusters: int
+    counts: Ints
+    running_median: Floats
+    running_mean: Floats
+    median_count: int
+    median_labels: Ints
+    candidate_frequency: Floats
+    ranking: Ints
+    eigenvalues: Floats
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        return {"candidate_frequency": self.candidate_frequency}
+
+
+def _compute(dataset: Dataset, settings: Settings) -> FeedbackResult:
+    size, seed = dataset.size, settings["random_state"]
+    targets = settings["targets"] or None
+    if targets and targets[-1] >= size:
+        raise ValueError(f"Target row {targets[-1]} does not exist: rows run from 0 to {size - 1}.")
+    built = graph_for(dataset, settings)
+    graph, chosen, notes = built.graph, dict(built.chosen), list(built.notes)
+    goal = settings["threshold" if targets else "silhouette"]
+    if goal is None:
+        chosen["silhouette"] = goal = _USUAL_SILHOUETTE
+    if not targets and size > SILHOUETTE_ROWS:
+        notes.append(f"The silhouette is measured on a sample of {SILHOUETTE_ROWS:,} rows.")
+    least, most = settings["min_clusters"], settings["max_clusters"]
+    if most is None:
+        chosen["max_clusters"] = most = min(size, max(least, min(19, math.isqrt(size))))
+    counts = range(min(least, most, size), min(most, size) + 1)
+    if least > most or most > size:
+        notes.append(f"Only counts from {counts[0]} to {counts[-1]} can be tried.")
+    spectrum = spectrum_for(graph, counts[-1])
+    trials = run_trials(graph, spectrum, targets, goal, counts, settings["n_trials"], seed)
+    if goal_met := len(trials.counts) > 0:
+        finals = [int(curve[-1] + 0.5) for curve in (trials.running_mean, trials.running_median)]
+    else:
+        finals = [max(counts, key=lambda count: trials.verdicts[count].score)] * 2
+        notes.append(_failure(trials, counts, finals[0], goal, bool(targets)))
+    by_mean, by_median = (cluster(graph, spectrum, count, seed) for count in finals)
+    return FeedbackResult(
+        labels=by_mean.labels,
+        chosen=chosen,
+        notes=(*notes, *by_mean.notes),
+        graph=graph,
+        goal_met=goal_met,
+        n_clusters=by_mean.n_clusters,
+        counts=trials.counts,
+        running_median=trials.running_median,
+        running_mean=trials.running_mean,
+        median_count=by_median.n_clusters,
+        median_labels=by_median.labels,
+        candidate_frequency=trials.candidate_frequency,
+        ranking=trials.ranking,
+        eigenvalues=spectrum.values,
+    )
+
+
+def _failure(trials: Trials, counts: range, nearest: int, goal: float, marked: bool) -> str:
+    aim = f"{goal} targets in one cluster" if marked else f"a silhouette of {goal:.3g}"
+    best = trials.verdicts[nearest].score
+    closest = f" Shown is the closest: {best:.3g}, with {nearest} clusters." * math.isfinite(best)
+    remedy = "Lower the threshold or mark more rows." if marked else "Lower the silhouette goal."
+    return f"No count from {counts[0]} to {counts[-1]} meets the goal of {aim}.{closest} {remedy}"
+
+
+METHOD = Method(
+    key="feedback",
+    title="Feedback spectral clustering",
+    summary="Finds the number of clusters from a goal. Each trial starts at a random count and "
+    "lowers it until one cluster holds enough marked rows. Rows that often share that cluster "
+    "are ranked as candidates.",
+    kinds=("points", "distances"),
+    parameters=(
+        Number(
+            name="threshold",
+            label="Threshold t",
+            effect="How many target rows one cluster must hold. Higher gives fewer clusters.",
+            default=4,
+            applies=lambda settings: bool(settings.get("targets")),
+            span=lambda _, settings: (1, max(4, len(settings.get("targets") or ()))),
+            low=1,
+            whole=True,
+        ),
+        Number(
+            name="n_trials",
+            label="Trials",
+            effect="More trials give steadier curves and a finer ranking.",
+            default=100,
+            span=lambda *_: (1, 500),
+            low=1,
+            high=1_000_000,
+            whole=True,
+        ),
+        Number(
+            name="min_clusters",
+            label="Fewest clusters",
+            effect="The lowest count that a trial may reach.",
+            default=2,
+            span=count_span,
+            low=1,
+            whole=True,
+        ),
+        Number(
+            name="max_clusters",
+            label="Most clusters",
+            effect="The highest count at which a trial may start.",
+            span=count_span,
+            low=1,
+            whole=True,
+        ),
+        Rows(name="targets", label="Target rows", effect="The marked rows that the goal counts."),
+        Number(
+            name="silhouette",
+            label="Silhouette goal",
+            effect="With no target rows, a count is accepted when its silhouette is at least this.",
+            applies=lambda settings: not settings.get("targets"),
+            span=lambda *_: (0, 1),
+            low=-1,
+            high=1,
+        ),
+        *GRAPH_PARAMETERS,
+        RANDOM_STATE,
+    ),
+    compute=_compute,
+)

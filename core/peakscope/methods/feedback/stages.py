@@ -1,0 +1,121 @@
+"""Try counts until the clustering meets a goal, many times over, and sum up the trials."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from peakscope.geometry.algebra.eigen import Eigenpairs
+from peakscope.geometry.graph import Graph
+from peakscope.geometry.space import Space
+from peakscope.methods.spectral.stages import cluster
+from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.progress import as_part
+from peakscope.runtime.stages import stage
+from peakscope.runtime.workers import in_parallel
+
+SILHOUETTE_ROWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """How a clustering does on the goal, and which of its clusters does best."""
+
+    labels: Ints
+    score: float
+    candidate: int
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """One entry a trial, or none at all if no count meets the goal. `verdicts` are by count."""
+
+    counts: Ints
+    running_median: Floats
+    running_mean: Floats
+    candidate_frequency: Floats
+    ranking: Ints
+    verdicts: dict[int, Verdict]
+
+
+@stage
+def run_trials(
+    graph: Graph,
+    spectrum: Eigenpairs,
+    targets: tuple[int, ...] | None,
+    goal: float,
+    counts: range,
+    n_trials: int,
+    seed: int,
+) -> Trials:
+    """The goal is a number of `targets` in one cluster or, with no targets, a silhouette."""
+    verdicts: dict[int, Verdict] = {}
+
+    def meets_goal(count: int) -> bool:
+        if count not in verdicts:
+            with as_part("Trying counts", len(verdicts), len(counts)):
+                labels = cluster(graph, spectrum, count, seed).labels
+                verdicts[count] = (
+                    _by_silhouette(graph.space, labels)
+                    if targets is None
+                    else _by_targets(labels, targets)
+                )
+        return verdicts[count].score >= goal
+
+    starts = np.random.default_rng(seed).integers(counts.start, counts.stop, n_trials).tolist()
+    ends = {start: _descend(start, counts, meets_goal) for start in sorted(set(starts))}
+    accepted = np.array([ends[start] for start in starts if ends[start]], np.int64)
+    frequency = np.zeros(graph.space.size)
+    for count, times in zip(*np.unique(accepted, return_counts=True), strict=True):
+        frequency += times * (verdicts[count].labels == verdicts[count].candidate)
+    return Trials(
+        counts=accepted,
+        running_median=_running_median(accepted),
+        running_mean=np.cumsum(accepted) / np.arange(1, len(accepted) + 1),
+        candidate_frequency=frequency / max(1, len(accepted)),
+        ranking=np.argsort(-frequency, kind="stable"),
+        verdicts=verdicts,
+    )
+
+
+def _descend(start: int, counts: range, meets_goal: Callable[[int], bool]) -> int:
+    """The first count to meet the goal, going down from `start` and on from the top; else 0."""
+    way = (*range(start, counts.start - 1, -1), *range(counts.stop - 1, start, -1))
+    return next(filter(meets_goal, way), 0)
+
+
+def _running_median(counts: Ints) -> Floats:
+    trials = np.arange(1, len(counts) + 1)
+    lower, upper, at_most = np.zeros((3, len(counts)))
+    for count in np.unique(counts):
+        at_most += np.cumsum(counts == count)
+        lower[(lower == 0) & (2 * at_most >= trials)] = count
+        upper[(upper == 0) & (2 * at_most > trials)] = count
+    median: Floats = (lower + upper) / 2
+    return median
+
+
+def _by_targets(labels: Ints, targets: tuple[int, ...]) -> Verdict:
+    held = np.bincount(labels[list(targets)])
+    return Verdict(labels, int(held.max()), int(held.argmax()))
+
+
+@stage
+def _by_silhouette(space: Space, labels: Ints) -> Verdict:
+    from sklearn.metrics import silhouette_samples
+
+    rows, distances = _sample_distances(space)
+    sampled = labels[rows]
+    if not 1 < len(np.unique(sampled)) < len(rows):
+        return Verdict(labels, -np.inf, 0)
+    widths = silhouette_samples(distances, sampled, metric="precomputed")
+    means = np.bincount(sampled, widths + 2) / np.maximum(np.bincount(sampled), 1)
+    return Verdict(labels, float(widths.mean()), int(means.argmax()))
+
+
+@stage
+def _sample_distances(space: Space) -> tuple[Ints, Floats]:
+    rows = np.random.default_rng(0).permutation(space.size)[:SILHOUETTE_ROWS]
+    sample = space.subset(rows)
+    grain = 2**23 // (sample.size * sample.cost)
+    return rows, np.vstack(in_parallel("Measuring distances", sample.size, sample.block, grain))

@@ -1,0 +1,157 @@
+"""The similarity graph's parameters, and the graph that they describe."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from peakscope.data.dataset import Dataset
+from peakscope.geometry.graph import Graph, gaussian_graph, local_graph, squared
+from peakscope.geometry.graph_edges import (
+    USUAL_K,
+    all_edges,
+    edges_within,
+    neighbour_edges,
+    neighbour_lists,
+)
+from peakscope.geometry.space import Space, as_space
+from peakscope.methods.contract import Result
+from peakscope.methods.parameters import Choice, Number, Settings
+from peakscope.runtime.stages import stage
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GraphResult(Result):
+    """A result with its graph: `graph.affinity` is W, as a SciPy sparse matrix."""
+
+    graph: Graph
+
+
+@dataclass(frozen=True)
+class Scales:
+    """Distances in the data: to a close neighbour, across a wide neighbourhood, and overall."""
+
+    close: float
+    wide: float
+    overall: float
+    crowded: float
+
+
+@stage
+def _scales(space: Space) -> Scales:
+    near = neighbour_lists(space, USUAL_K).distance
+    pairs = space.between(*np.random.default_rng(0).integers(space.size, size=(2, 20_000)))
+    near, pairs = near[:: 1 + space.size // 20_000], pairs[pairs > 0]
+    overall = float(np.median(pairs)) if len(pairs) else 1.0
+    if not near.any():
+        return Scales(overall / 10, overall / 2, overall, overall)
+    outer = near[near[:, -1] > 0, -1]
+    close, wide = float(np.quantile(near[near > 0], 0.1)), float(np.quantile(outer, 0.9))
+    # The ε that gives a point a few hundred neighbours, or fewer if the data is very large.
+    share = min(0.5, 300 / space.size, 2e7 / space.size**2)
+    crowded = float(np.quantile(pairs, share)) if share * len(pairs) > 20 else 0.0
+    return Scales(close, wide, max(overall, wide), max(crowded, wide * 1.01))
+
+
+def space_of(dataset: Dataset, settings: Settings) -> Space:
+    metric = settings.get("metric", "euclidean")
+    return as_space(dataset.X, "precomputed" if dataset.kind == "distances" else metric)
+
+
+def _sigma_span(dataset: Dataset, settings: Settings) -> tuple[float, float]:
+    space = space_of(dataset, settings)
+    scales = _scales(space)
+    far = 2 * scales.overall if settings.get("graph") == "full" else 4 * scales.wide
+    low, high = np.sqrt(squared(space, np.array([scales.close, far])))
+    return float(low) / 4, float(high)
+
+
+def _epsilon_span(dataset: Dataset, settings: Settings) -> tuple[float, float]:
+    scales = _scales(space_of(dataset, settings))
+    return min(scales.close, scales.wide / 2), scales.crowded
+
+
+GRAPH_PARAMETERS = (
+    Choice(
+        name="graph",
+        label="Graph",
+        effect="Which points are joined: where either is among the other's k nearest (knn), "
+        "where both are (mutual), all within ε (epsilon), or every pair (full).",
+        default="knn",
+        options=("knn", "mutual", "epsilon", "full"),
+    ),
+    Number(
+        name="k",
+        label="Neighbours k",
+        effect="A small k follows thin shapes but may break them up; a large k bridges gaps.",
+        applies=lambda settings: settings.get("graph", "knn") in ("knn", "mutual"),
+        span=lambda dataset, _: (
+            1,
+            max(2, min(dataset.size - 1, 80, 20 + 4_000_000 // dataset.size)),
+        ),
+        low=1,
+        whole=True,
+        scale="log",
+    ),
+    Number(
+        name="sigma",
+        label="Width σ",
+        effect="How fast an edge's weight falls with its length. Too small isolates points; too "
+        "large makes all edges alike. Left unset, each point has a local width.",
+        span=_sigma_span,
+        low_open=True,
+        scale="log",
+    ),
+    Number(
+        name="epsilon",
+        label="Radius ε",
+        effect="Points at most this far apart are joined.",
+        applies=lambda settings: settings.get("graph") == "epsilon",
+        span=_epsilon_span,
+        low_open=True,
+        scale="log",
+    ),
+    Choice(
+        name="metric",
+        label="Metric",
+        effect="Euclidean compares positions, cosine only directions from the origin. "
+        "Precomputed reads the data as a matrix of distances.",
+        default="euclidean",
+        options=("euclidean", "cosine", "precomputed"),
+    ),
+)
+
+
+def graph_for(dataset: Dataset, settings: Settings) -> GraphResult:
+    """The graph, with the values chosen for it and its notes. `labels` are its components."""
+    names = ("graph", "k", "sigma", "epsilon")
+    return _build(space_of(dataset, settings), *(settings[name] for name in names))
+
+
+@stage
+def _build(
+    space: Space, kind: str, k: int | None, sigma: float | None, epsilon: float | None
+) -> GraphResult:
+    chosen: dict[str, float] = {}
+    notes, most = [], max(1, space.size - 1)
+    if kind == "full":
+        edges = all_edges(space)
+    elif kind == "epsilon":
+        if epsilon is None:
+            chosen["epsilon"] = epsilon = _scales(space).wide
+        edges = edges_within(space, epsilon)
+    else:
+        if k is None:
+            chosen["k"] = k = min(USUAL_K, most)
+        elif k > most:
+            notes.append(f"k = {k} is more than the other rows, so each is joined to all of them.")
+        edges = neighbour_edges(space, min(k, most), kind == "mutual")
+    if sigma is None:
+        graph = local_graph(space, edges, kind == "knn")
+    else:
+        graph = gaussian_graph(space, edges, sigma)
+    if graph.vanished and (alone := np.sum((graph.degree == 0) & (np.diff(edges.start) > 0))):
+        notes.append(
+            f"σ = {sigma:.3g} is so small that {alone:,} of {space.size:,} rows lose all their "
+            "edges: the weights underflow to zero. Raise σ."
+        )
+    return GraphResult(labels=graph.component, graph=graph, chosen=chosen, notes=tuple(notes))

@@ -1,0 +1,1 @@
+"""Learning with local and global consistency."""

@@ -1,0 +1,126 @@
+"""LGC's parameters and result."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from peakscope.data.dataset import Dataset
+from peakscope.methods.contract import Method
+from peakscope.methods.graph_settings import GRAPH_PARAMETERS, GraphResult, graph_for
+from peakscope.methods.lgc.given import Given, given_by_data, given_by_hand
+from peakscope.methods.lgc.stages import Spread, after_steps, limit, most_useful_row
+from peakscope.methods.parameters import LabelledRows, Number, Settings
+from peakscope.runtime.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LGCResult(GraphResult):
+    """`labels` index `class_names`, −1 for unreached. Score the rows outside `given.rows`."""
+
+    given: Given
+    alpha: float
+    spread: Spread
+
+    @property
+    def distributions(self) -> Floats:
+        """(n, classes); each row sums to 1, or to 0 if it is unreached."""
+        return self.spread.distributions
+
+    @property
+    def confidence(self) -> Floats:
+        """The share of each row's own class."""
+        return self.spread.confidence
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        return {"confidence": self.confidence}
+
+    def after_steps(self, steps: int) -> Spread:
+        """The iteration's state after `steps` steps; 0 gives the labels as they were given."""
+        return after_steps(self.graph, self.given, self.alpha, steps)
+
+    def most_useful_row(self) -> int | None:
+        """The row to label next, or None if all are labelled."""
+        return most_useful_row(self.graph, self.given, self.spread)
+
+
+def _given(dataset: Dataset, settings: Settings) -> Given:
+    if settings["given"]:
+        return given_by_hand(dataset, settings["given"])
+    return given_by_data(dataset, settings["labels_per_class"], settings["seed"])
+
+
+def _compute(dataset: Dataset, settings: Settings) -> LGCResult:
+    given, built = _given(dataset, settings), graph_for(dataset, settings)
+    return _result(settings, built, given, limit(built.graph, given, settings["alpha"]))
+
+
+def _result(settings: Settings, built: GraphResult, given: Given, spread: Spread) -> LGCResult:
+    chosen, notes = dict(built.chosen), built.notes
+    if settings["labels_per_class"] is None and given.per_class:
+        chosen["labels_per_class"] = given.per_class
+    if unreached := np.count_nonzero(spread.labels < 0):
+        notes += (
+            f"{unreached:,} of {len(spread.labels):,} rows are unreached: no path in the graph "
+            "leads to them from a label. Label one of them, or raise k, ε or σ.",
+        )
+    return LGCResult(
+        labels=spread.labels,
+        chosen=chosen,
+        notes=notes,
+        class_names=given.class_names,
+        graph=built.graph,
+        given=given,
+        alpha=settings["alpha"],
+        spread=spread,
+    )
+
+
+METHOD = Method(
+    key="lgc",
+    title="LGC",
+    summary="Learning with local and global consistency: a few given labels spread along the "
+    "similarity graph, and each row takes the class of which it receives most.",
+    kinds=("points", "distances"),
+    parameters=(
+        Number(
+            name="alpha",
+            label="Spread α",
+            effect="How much a row listens to its neighbours rather than to its own label. Near "
+            "1, labels travel along whole clusters; lower, each row follows the nearest label.",
+            default=0.99,
+            span=lambda *_: (0.01, 0.9999),
+            high=1,
+            low_open=True,
+            high_open=True,
+            scale="near_one",
+        ),
+        *GRAPH_PARAMETERS,
+        Number(
+            name="labels_per_class",
+            label="Labels per class",
+            effect="How many rows of each class show their label; the rest are hidden. Left "
+            "unset, partly labelled data shows all that it has.",
+            applies=lambda settings: not settings.get("given"),
+            span=lambda dataset, _: (1, max(3, min(50, dataset.size // 4))),
+            low=1,
+            whole=True,
+        ),
+        Number(
+            name="seed",
+            label="Seed",
+            effect="Draws other rows to show their labels.",
+            default=0,
+            applies=lambda settings: not settings.get("given"),
+            span=lambda *_: (0, 99),
+            whole=True,
+        ),
+        LabelledRows(
+            name="given",
+            label="Labels by hand",
+            effect="Rows given a class by hand. They replace the labels drawn from the data.",
+        ),
+    ),
+    compute=_compute,
+)

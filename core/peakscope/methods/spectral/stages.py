@@ -1,0 +1,110 @@
+"""Graph → spectrum → embedding → clusters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from peakscope.geometry.algebra.eigen import Eigenpairs
+from peakscope.geometry.algebra.kmeans import k_means
+from peakscope.geometry.graph import Graph
+from peakscope.geometry.graph_edges import USUAL_K, neighbour_lists
+from peakscope.geometry.graph_spectrum import graph_spectrum
+from peakscope.geometry.neighbours import neighbours_of
+from peakscope.geometry.space import Space
+from peakscope.runtime.arrays import Flags, Floats, Ints
+from peakscope.runtime.stages import stage
+
+_BEYOND = 2
+_BATCHES = (10, 21, 42, 64, 106)
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """`labels` are numbered in order of first appearance. There may be fewer than were asked."""
+
+    labels: Ints
+    n_clusters: int
+    embedding: Floats
+    notes: tuple[str, ...]
+
+
+def spectrum_for(graph: Graph, count: int) -> Eigenpairs:
+    """Eigenpairs for `count` clusters and a few more. Nearby counts share one batch."""
+    wanted = count + _BEYOND
+    batch = next((batch for batch in _BATCHES if batch >= wanted), wanted + -wanted % 64)
+    return graph_spectrum(graph, min(batch, graph.space.size))
+
+
+@stage
+def clearest_count(graph: Graph) -> int:
+    """The count after which the eigenvalues rise most clearly."""
+    most = min(40, graph.space.size // 4)
+    if most < 2:
+        return 1
+    values = spectrum_for(graph, most).values[: most + 1] + 1e-4
+    return 2 + int(np.argmax(values[2:] / values[1:-1]))
+
+
+@stage
+def cluster(graph: Graph, spectrum: Eigenpairs, count: int, seed: int) -> Clustering:
+    """k-means on the first `count` eigenvectors, their rows scaled to unit length."""
+    vectors = spectrum.vectors[:, :count]
+    squares = np.einsum("ij,ij->i", vectors, vectors)
+    placed = squares > 0
+    embedding = vectors / np.sqrt(np.where(placed, squares, 1))[:, None]
+    if placed.all():
+        labels = k_means(embedding, count, squares, seed)
+    else:
+        labels = np.empty(len(placed), np.int64)
+        labels[placed] = k_means(embedding[placed], count, squares[placed], seed)
+        labels[~placed] = labels[placed][_nearest_placed(graph.space, placed)]
+    labels = _by_first_appearance(labels[_first_copies(graph.space)])
+    found = int(labels.max()) + 1
+    return Clustering(labels, found, embedding, _notes(graph, spectrum, count, found))
+
+
+def _nearest_placed(space: Space, placed: Flags) -> Ints:
+    rows = np.flatnonzero(placed)
+    others = space.points[~placed]
+    queries = others[:, rows] if space.metric == "precomputed" else others
+    return neighbours_of(space.subset(rows), queries, 1).index[:, 0]
+
+
+@stage
+def _first_copies(space: Space) -> Ints:
+    """For each row, the first row equal to it."""
+    rows = np.arange(space.size)
+    if space.size == 1:
+        return rows
+    found = neighbour_lists(space, USUAL_K)
+    return np.where(found.distance[:, 0] == 0, np.minimum(rows, found.index[:, 0]), rows)
+
+
+def _by_first_appearance(labels: Ints) -> Ints:
+    first = np.full(labels.max() + 1, len(labels))
+    np.minimum.at(first, labels, np.arange(len(labels)))
+    return np.argsort(np.argsort(first))[labels]
+
+
+def _notes(graph: Graph, spectrum: Eigenpairs, count: int, found: int) -> tuple[str, ...]:
+    notes = []
+    alone = int(np.sum(graph.degree == 0))
+    pieces = int(graph.component.max()) + 1 - alone
+    remedy = "Raise σ, or k or ε." if graph.vanished else "Raise k or ε."
+    if pieces > count > 1:
+        notes.append(
+            f"The graph falls into {pieces:,} separate pieces, more than the {count} clusters. The "
+            f"largest pieces are the clusters and other rows join the nearest. {remedy}"
+        )
+    elif count > 1 and len(spectrum.values) > count and spectrum.values[count] < 1e-12:
+        notes.append(
+            f"The graph has more than {count} pieces with next to no weight between them, so "
+            "which of them share a cluster is arbitrary. Raise σ, or ask for more clusters."
+        )
+    if alone and count > 1:
+        notes.append(f"Rows with no edge ({alone:,}) take the cluster of the nearest row. {remedy}")
+    if found < count:
+        notes.append(f"Only {found} of the {count} clusters can be told apart: rows are too alike.")
+    if not spectrum.converged:
+        notes.append("The eigenvalues are too close together to be found exactly. Raise σ or k.")
+    return tuple(notes)
