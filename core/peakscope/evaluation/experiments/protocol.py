@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from peakscope.evaluation.experiments.plan import Arm, Source, spelled
+from peakscope.evaluation.experiments.plan import AUTO, Arm, Source, spelled
 from peakscope.evaluation.experiments.store import VERSION
 from peakscope.evaluation.experiments.tables import (
     CHOSEN_BY_LABELS,
@@ -40,7 +40,7 @@ def failure_line(trial: Trial) -> str:
 
 
 def listed(values: Iterable[object]) -> str:
-    return ", ".join(map(str, values))
+    return ", ".join(AUTO if value is None else str(value) for value in values)
 
 
 def scaling_of(source: Source) -> str:

@@ -1,0 +1,144 @@
+"""The command on real processes. Every one is started here, and listens on 127.0.0.1 alone."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from peakscope.data.samples import load_sample
+from peakscope.evaluation.experiments.formats import csv_bytes
+from peakscope.evaluation.experiments.plan import Arm, Experiment, Source
+from peakscope.evaluation.experiments.pools import Pool, dask_pool, local_pool
+from peakscope.evaluation.experiments.running import run_experiment
+from peakscope.evaluation.experiments.store import FileStore
+from peakscope.evaluation.experiments.toml_file import read_experiment
+
+PLAN = """
+seeds = 4
+[[data]]
+sample = "moons"
+[[data]]
+sample = "iris"
+[[method]]
+method = "kmeans"
+n_clusters = [2, 3, 5, 8, 11, 13]
+[[method]]
+method = "hdbscan"
+"""
+RUNS = 2 * (6 * 4 + 1)
+COMMAND = ("-c", "from peakscope.cli.main import main; raise SystemExit(main())", "experiment")
+
+
+@pytest.fixture(scope="module")
+def plan(tmp_path_factory):
+    path = tmp_path_factory.mktemp("experiment") / "plan.toml"
+    path.write_text(PLAN)
+    return path
+
+
+@pytest.fixture(scope="module")
+def expected(plan):
+    return csv_bytes(run_experiment(read_experiment(plan)))
+
+
+@pytest.fixture
+def start(tmp_path):
+    started = []
+
+    def start_python(*arguments):
+        environment = os.environ | {
+            "OMP_NUM_THREADS": "1",
+            "DASK_TEMPORARY_DIRECTORY": str(tmp_path),
+        }
+        command = [sys.executable, *map(str, arguments)]
+        started.append(subprocess.Popen(command, cwd=tmp_path, env=environment))
+        return started[-1]
+
+    yield start_python
+    for process in started:
+        kill(process)
+
+
+def kill(process):
+    """End `process` and its children without warning."""
+    if process.poll() is None:
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+        for child in children:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                child.kill()
+    process.wait()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def test_a_killed_command_resumes(plan, expected, start, tmp_path):
+    finished = tmp_path / "finished.jsonl"
+    first = start(*COMMAND, plan, "--out", tmp_path, "--jobs", 1)
+    wait_until(lambda: FileStore(finished))
+    kill(first)
+    kept = finished.read_text()
+    assert len(FileStore(finished)) < RUNS
+    assert start(*COMMAND, plan, "--out", tmp_path, "--jobs", 2).wait(180) == 0
+    assert finished.read_text().startswith(kept)
+    assert len(finished.read_text().strip().splitlines()) == RUNS
+    assert (tmp_path / "table.csv").read_bytes() == expected
+    assert "**" in (tmp_path / "table.md").read_text("utf-8")
+    assert r"\begin{tabular}" in (tmp_path / "table.tex").read_text("utf-8")
+
+
+def test_dask_gives_the_same_table_though_a_worker_is_stopped(plan, expected, start, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    announced = tmp_path / "scheduler.json"
+    start("-m", "dask", "scheduler", *loopback, "--port", 0, "--scheduler-file", announced)
+    wait_until(lambda: announced.exists() and announced.read_text().endswith("}"))
+    address = json.loads(announced.read_text())["address"]
+    worker = ("-m", "dask", "worker", address, *loopback, "--nthreads", 1, "--no-nanny")
+    workers = [start(*worker, "--name", f"worker-{number}") for number in range(2)]
+    with distributed.Client(address, set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=120)
+        command = start(*COMMAND, plan, "--out", tmp_path, "--scheduler", address)
+        wait_until(lambda: FileStore(tmp_path / "finished.jsonl"))
+        kill(workers[0])
+        assert len(FileStore(tmp_path / "finished.jsonl")) < RUNS
+        assert command.wait(180) == 0
+        assert len(client.nthreads()) == 1
+    assert (tmp_path / "table.csv").read_bytes() == expected
+
+
+def test_an_absent_scheduler_is_named():
+    dask = pytest.importorskip("dask")
+    with socket.socket() as silent, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(ValueError, match="No Dask scheduler answers"), dask_pool(address):
+            pass
+
+
+def test_a_run_that_kills_its_process_fails_alone():
+    class Fatal:
+        def __reduce__(self):
+            return os._exit, (1,)
+
+    arms = (Arm("hdbscan", {"min_cluster_size": [6, 5]}),)
+    experiment = Experiment((Source.of(load_sample("iris")),), arms)
+    with local_pool(2) as pool:
+
+        def run(batches):
+            fatal = [jobs[0].settings["min_cluster_size"] == 6 for _, jobs in batches]
+            return pool.run([(Fatal(), [])] if any(fatal) else batches)
+
+        report = run_experiment(experiment, pool=Pool(2, run))
+    assert ["ended abruptly" in trial.error for trial in report.shown] == [True, False]
