@@ -1,6 +1,7 @@
 """Points with a metric, and the exact distances that every faster route must agree with."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from peakscope.runtime.workers import in_parallel
 
 METRICS = ("euclidean", "manhattan", "cosine", "precomputed")
 EUCLIDEAN, MANHATTAN, COSINE, PRECOMPUTED = range(4)
+
+Lengths = TypeVar("Lengths", float, Floats)
 
 # Squares of differences must neither overflow nor vanish.
 _LARGEST, _SMALLEST = 1e140, 1e-140
@@ -68,9 +71,11 @@ class Space:
         """Roughly the nanoseconds that one exact distance takes."""
         return 8 if self.code == PRECOMPUTED else 8 + int(self.points.shape[1])
 
-    def raw(self, distance: float) -> float:
+    def raw(self, distance: Lengths) -> Lengths:
         """`distance` as the sum over features that gives it."""
-        return {EUCLIDEAN: distance * distance, COSINE: 2 * distance}.get(self.code, distance)
+        if self.code == EUCLIDEAN:
+            return distance * distance
+        return 2 * distance if self.code == COSINE else distance
 
 
 @stage

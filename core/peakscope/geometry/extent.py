@@ -1,0 +1,91 @@
+"""How far apart points are: the largest distance, and a low quantile of all distances."""
+
+import numpy as np
+
+from peakscope.geometry.distinct import distinct_points
+from peakscope.geometry.space import COSINE, MANHATTAN, PRECOMPUTED, Space
+from peakscope.geometry.tiles import RELATIVE_SLACK, Tiles
+from peakscope.runtime.arrays import Flags, Floats, Ints
+from peakscope.runtime.stages import stage
+
+_SAMPLED_PAIRS = 150_000
+
+
+def distances_from(space: Space, row: int) -> Floats:
+    return space.between(np.full(space.size, row), np.arange(space.size))
+
+
+@stage
+def diameter(space: Space) -> float:
+    """The largest distance between two points."""
+    if space.code == PRECOMPUTED:
+        return float(space.points.max())
+    space = distinct_points(space).space
+    for _ in range(2):
+        space, longest = _outermost(space)
+    if space.size**2 * space.cost < 2**20:
+        return float(space.between(*np.triu_indices(space.size)).max())
+    return _diameter_by_tiles(space, longest)
+
+
+def _outermost(space: Space) -> tuple[Space, float]:
+    """A long distance, and the points far enough from its middle to end one as long or longer."""
+    ends = [0]
+    for _ in range(2):
+        distances = distances_from(space, ends[-1])
+        ends.append(int(distances.argmax()))
+    longest = float(distances[ends[-1]])
+    offsets = space.points - space.points[ends[1:]].mean(axis=0)
+    if space.code == MANHATTAN:
+        radius, length = np.einsum("ij->i", np.abs(offsets)), longest
+    else:  # The triangle inequality holds for chords, but not for 1 − cos.
+        radius = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+        length = np.sqrt(2 * longest) if space.code == COSINE else longest
+    kept = np.flatnonzero(radius + radius.max() >= length * (1 - 1e-9))
+    return space if len(kept) == space.size else space.subset(kept), longest
+
+
+def _diameter_by_tiles(space: Space, known: float) -> float:
+    tiles = Tiles(space)
+    longest = np.full(len(tiles.blocks), known)
+
+    def wanted(first: Ints, second: Ints) -> Flags:
+        farthest = tiles.gaps(tiles.boxes[first], tiles.boxes[second], farthest=True)
+        longer: Flags = farthest > space.raw(longest.max()) * tiles.scale
+        return longer
+
+    def look(i: int, j: int) -> None:
+        rows, columns, tile = tiles.blocks[i], tiles.blocks[j], tiles.bounds(tiles.blocks[i], j)
+        top = float(tile.max())
+        floor = max(space.raw(longest.max()) * tiles.scale, top) * (1 - 2 * RELATIVE_SLACK)
+        floor -= 2.01 * (rows.slack.max() + columns.slack.max())
+        if top >= floor:
+            a, b = np.divmod(np.flatnonzero(tile >= np.float32(floor)), tile.shape[1])
+            exact = space.between(tiles.order[rows.place][a], tiles.order[columns.place][b])
+            longest[i] = exact.max(initial=longest[i])
+
+    tiles.each_pair("Finding the largest distance", wanted, look)
+    return float(longest.max())
+
+
+@stage
+def distance_quantile(space: Space, share: float) -> float:
+    """The distance within which `share` of the pairs of distinct points lie; 0 if there are none.
+
+    On large data it comes from a seeded sample of the pairs.
+    """
+    size = space.size
+    if size * size <= 2 * max(_SAMPLED_PAIRS, 10**7 // space.cost):
+        distances = space.between(*np.triu_indices(size, 1))
+    else:
+        first, second = np.random.default_rng(0).integers(size, size=(2, _SAMPLED_PAIRS))
+        first.sort()
+        distances = space.between(first, second)
+        distinct = distinct_points(space).space
+        if np.count_nonzero(distances) < _SAMPLED_PAIRS // 100 and distinct is not space:
+            return distance_quantile(distinct, share)
+    distances = distances[distances > 0]
+    if len(distances) == 0:
+        return 0.0
+    place = int(np.ceil(share * len(distances))) - 1
+    return float(np.partition(distances, place)[place])

@@ -1,0 +1,125 @@
+"""From points to the decision graph: d_c, ρ, δ and λ."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from peakscope.geometry.density import counts_within, gaussian_sums
+from peakscope.geometry.distinct import Distinct, distinct_points
+from peakscope.geometry.extent import diameter, distance_quantile
+from peakscope.geometry.neighbours import Neighbours, visit_neighbours
+from peakscope.geometry.ranking import falling_order, find_masters, ranks_of
+from peakscope.geometry.space import Space
+from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.stages import stage
+
+_SHARE_OF_PAIRS = 0.02
+_ROUNDING = 1e-13
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionGraph:
+    """One value a row.
+
+    Attributes
+    ----------
+    rho, delta, master : the density; the distance to, and the row of, the nearest denser point.
+    ranking : all rows by falling λ = ρ·δ, ties by row number. The densest is first.
+    distinct : the distinct points. Later copies have δ = 0.
+    place, master_place : where each distinct point is in the order of falling density, and for
+        each such place, where its master is.
+    """
+
+    rho: Floats
+    delta: Floats
+    master: Ints
+    ranking: Ints
+    distinct: Distinct
+    place: Ints
+    master_place: Ints
+    notes: tuple[str, ...]
+
+
+@stage
+def default_r(space: Space) -> float:
+    """The r at which 2% of the pairs of distinct points lie within d_c."""
+    if diameter(space) == 0:
+        return 1.0
+    # The margin keeps pairs at just that distance, of which a grid has many, inside d_c.
+    return min(1.0, distance_quantile(space, _SHARE_OF_PAIRS) / diameter(space) * (1 + 1e-9))
+
+
+def default_k(size: int) -> int:
+    return max(1, min(size - 1, max(5, round(size**0.5)), 64))
+
+
+def cutoff_distance(space: Space, r: float) -> float:
+    return r * diameter(space)
+
+
+@stage
+def decision_graph(space: Space, kernel: str, width: float) -> DecisionGraph:
+    """`width` is d_c for the `gaussian` and `cutoff` kernels, and k for `knn`."""
+    distinct = distinct_points(space)
+    notes: tuple[str, ...] = ()
+    if kernel == "knn":
+        rho, notes = _knn_density(distinct, int(width))
+    else:
+        sums = gaussian_sums if kernel == "gaussian" else counts_within
+        rho = sums(distinct.space, distinct.counts.astype(np.float64), width)
+    order = _settle_ties(rho)
+    masters = find_masters(distinct, order)
+    rho, place = rho[distinct.inverse], ranks_of(order).astype(np.int32)
+    product = rho * masters.delta
+    product[distinct.rows[order[0]]] = np.inf
+    master_place = place[distinct.inverse[masters.master[distinct.rows[order]]]]
+    ranking = falling_order(product)
+    return DecisionGraph(
+        rho, masters.delta, masters.master, ranking, distinct, place, master_place, notes
+    )
+
+
+def _knn_density(distinct: Distinct, k: int) -> tuple[Floats, tuple[str, ...]]:
+    counts, totals = distinct.counts, np.zeros(len(distinct.counts))
+    has_copies = len(counts) < len(distinct.inverse)
+
+    def add_up(rows: Ints, near: Neighbours) -> None:
+        distance = near.distance
+        if has_copies:
+            copies = counts[near.index]
+            nearer = counts[rows, None] - 1 + np.cumsum(copies, axis=1) - copies
+            distance = distance * np.clip(k - nearer, 0, copies)
+        totals[rows] = distance.sum(axis=1)
+
+    if len(counts) == 1:
+        return np.ones(1), ()
+    visit_neighbours(distinct.space, min(k, len(counts) - 1), add_up)
+    if totals.all():
+        return k / totals, ()
+    # Above every finite density, and the higher the more copies there are.
+    least = totals[totals > 0].min() if totals.any() else 1.0
+    note = (
+        f"Some rows have {k} or more exact copies, so their kNN density would be infinite. "
+        "They rank densest, by their number of copies. Raise k to avoid this."
+    )
+    return k / np.where(totals > 0, totals, least * k / (counts + k)), (note,)
+
+
+def _settle_ties(rho: Floats) -> Ints:
+    """Make densities equal that differ only by rounding; give the order of falling density.
+
+    The same terms summed in another order, as at mirrored points of a grid, would otherwise
+    decide by chance what row numbers are meant to decide.
+    """
+    order = falling_order(rho)
+    ranked = rho[order]
+    gaps = ranked[:-1] - ranked[1:]
+    close = gaps <= _ROUNDING * ranked[1:]
+    if not gaps[close].any():
+        return order
+    # A run also ends where the leading 33 bits change, so that it cannot drift.
+    leading = (ranked.view(np.int64) + 0x5_A5A5) >> 19
+    starts = np.concatenate([[True], ~close | (leading[:-1] != leading[1:])])
+    last = np.append(np.flatnonzero(starts)[1:], len(ranked)) - 1
+    rho[order] = ranked[last][np.cumsum(starts) - 1]
+    return falling_order(rho)

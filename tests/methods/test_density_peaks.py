@@ -1,0 +1,165 @@
+import doctest
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist, pdist
+from sklearn.metrics import adjusted_rand_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from peakscope import Dataset, DensityPeaks
+from peakscope.geometry.space import METRICS, as_space
+from peakscope.methods.dp import estimator
+from peakscope.methods.dp.method import METHOD
+from peakscope.methods.parameters import Number
+from peakscope.runtime.stages import remembering
+from tests.reference import density_peaks as reference
+from tests.reference.distances import SHAPES, awkward, distance_matrix
+
+KERNELS = ("gaussian", "cutoff", "knn")
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    ("metric", "d"), [*((m, d) for m in METRICS[:3] for d in (2, 9)), ("precomputed", 3)]
+)
+def test_every_step_matches_the_reference(shape, metric, d):
+    X = awkward(shape, 740, d)
+    X = distance_matrix(X) if metric == "precomputed" else X
+    distances = as_space(X, metric).block(0, len(X))
+    for kernel, r in [("gaussian", None), ("cutoff", None), ("knn", 0.3), ("cutoff", 1)]:
+        settings = {"kernel": kernel, "r": r, "k": 7, "metric": metric, "n_clusters": 4}
+        found = METHOD.run(Dataset(X), halo=True, **settings)
+        assert found.dc == found.chosen["r"] * distances.max()
+        rho = reference.density(distances, kernel, found.dc, 7)
+        finite = np.isfinite(rho)
+        np.testing.assert_allclose(found.rho[finite], rho[finite], rtol=1e-9)
+        assert found.rho[~finite].min(initial=np.inf) > found.rho[finite].max(initial=0)
+        master, delta = reference.masters(distances, found.rho)
+        np.testing.assert_array_equal(found.master, master)
+        np.testing.assert_array_equal(found.delta, delta)
+        ranking = np.argsort(-found.rho * delta, kind="stable")
+        np.testing.assert_array_equal(found.ranking, ranking)
+        labels = reference.labels(found.rho, master, ranking[:4])
+        np.testing.assert_array_equal(found.labels, labels)
+        halo = reference.halo(distances, found.rho, labels, found.dc)
+        np.testing.assert_array_equal(found.halo, halo)
+
+
+@pytest.mark.parametrize("shape", ["blobs", "copies", "offset", "outlier", "islands"])
+@pytest.mark.parametrize(("n", "d"), [(20_000, 1), (60_000, 2), (12_000, 3)])
+def test_gaussian_density_of_large_data_at_any_width(shape, n, d):
+    dataset = Dataset(awkward(shape, n, d))
+    with remembering():
+        default = METHOD.run(dataset).chosen["r"]
+        for factor in (0.003, 0.1, 1, 30):
+            found = METHOD.run(dataset, r=default * factor)
+            rows = np.argsort(found.rho)[np.linspace(0, n - 1, 20).astype(int)]
+            rho = reference.density(cdist(dataset.X[rows], dataset.X), "gaussian", found.dc, None)
+            np.testing.assert_allclose(found.rho[rows], rho, rtol=1e-10)
+
+
+@pytest.mark.parametrize("n", [300, 3000])
+def test_two_percent_of_pairs_lie_within_the_default_cutoff(n):
+    X = awkward("copies", n, 2)
+    distances = pdist(X)
+    share = np.mean(distances[distances > 0] < DensityPeaks().fit(X).dc_)
+    assert share == pytest.approx(0.02, rel=0.3)
+
+
+@pytest.mark.parametrize("side", [12, 70])
+def test_mirrored_points_of_a_grid_tie(side):
+    X = np.indices((side, side)).reshape(2, -1).T
+    rho = DensityPeaks(r=0.1).fit(X).rho_.reshape(side, side)
+    assert (rho == rho.T).all()
+    assert (rho == rho[::-1]).all()
+
+
+def test_ways_to_choose_centres_agree():
+    X = awkward("blobs", 400, 2)
+    model = DensityPeaks(n_clusters=5).fit(X)
+    centers = model.centers_
+    thresholds = {"rho_min": model.rho_[centers].min(), "delta_min": model.delta_[centers].min()}
+    for settings in ({"u": 0.014}, thresholds, {"centers": centers[1:]}):
+        np.testing.assert_array_equal(DensityPeaks(**settings).fit_predict(X), model.labels_)
+    assert DensityPeaks(u=1e-9).fit(X).n_clusters_ == 1
+    assert DensityPeaks(u=0.29).fit(X[:100]).n_clusters_ == 29
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"n_clusters": 2, "u": 0.5}, "only one"),
+        ({"delta_min": 1, "centers": [0]}, "only one"),
+        ({"centers": [50]}, "0 to 49"),
+        ({"r": 0}, "above 0"),
+        ({"metric": "precomputed"}, "square"),
+    ],
+)
+def test_bad_settings_are_named(settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        DensityPeaks(**settings).fit(awkward("blobs", 50, 2))
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause", "count"),
+    [
+        ({"rho_min": 1e9}, "No point reaches", 1),
+        ({"n_clusters": 99}, "distinct points is 50", 50),
+        ({"kernel": "knn", "k": 99, "n_clusters": 2}, "lowered to 49", 2),
+    ],
+)
+def test_requests_that_cannot_be_met_are_explained(settings, cause, count):
+    with pytest.warns(UserWarning, match=cause):
+        assert DensityPeaks(**settings).fit(awkward("blobs", 50, 2)).n_clusters_ == count
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("metric", METRICS[:3])
+@pytest.mark.parametrize(
+    "X", [[[1.0]], [[0.0], [1]], np.eye(3), np.eye(9), np.zeros((900, 2)), np.eye(2).repeat(40, 0)]
+)
+def test_tiny_and_equal_data_at_the_ends_of_every_slider(X, metric, kernel):
+    dataset, base = Dataset(np.array(X)), {"kernel": kernel, "metric": metric, "halo": True}
+    with remembering():
+        for parameter in (p for p in METHOD.parameters if isinstance(p, Number)):
+            for value in parameter.span(dataset, base):
+                found = METHOD.run(dataset, **base, **{parameter.name: value})
+                assert np.isfinite(found.rho * found.delta).all()
+                assert np.count_nonzero(found.master < 0) == 1
+                assert set(found.labels) == set(range(len(found.centers)))
+
+
+@pytest.mark.parametrize("d", [2, 9])
+@pytest.mark.parametrize("r", [1e-300, 1e300])
+@pytest.mark.parametrize("kernel", KERNELS[:2])
+def test_extreme_r(kernel, r, d):
+    rho = DensityPeaks(r=r, kernel=kernel).fit(awkward("blobs", 1600, d)).rho_
+    np.testing.assert_allclose(rho, 1 if r < 1 else 1600)
+
+
+@pytest.mark.parametrize("d", [2, 12])
+def test_row_order_shift_and_scale_change_nothing(d):
+    X, model = awkward("blobs", 500, d), DensityPeaks(n_clusters=5)
+    labels, order = model.fit_predict(X), np.random.default_rng(0).permutation(500)
+    assert adjusted_rand_score(labels[order], model.fit_predict(X[order])) == 1
+    for changed in (X + 1e6, X * 1e-60, X * 1e60):
+        np.testing.assert_array_equal(model.fit_predict(changed), labels)
+
+
+def test_a_distance_matrix_ignores_the_metric_and_results_are_remembered():
+    X = awkward("blobs", 200, 2)
+    dataset = Dataset(distance_matrix(X), kind="distances")
+    with remembering():
+        found = METHOD.run(dataset, metric="cosine")
+        assert METHOD.run(dataset).labels is found.labels
+    assert found.halo is None
+    np.testing.assert_array_equal(found.labels, DensityPeaks().fit_predict(X))
+
+
+def test_docstring_example():
+    assert doctest.testmod(estimator) == (0, 4)
+
+
+@parametrize_with_checks([DensityPeaks()])
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
