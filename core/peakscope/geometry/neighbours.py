@@ -16,7 +16,7 @@ from peakscope.runtime.stages import stage
 from peakscope.runtime.workers import in_parallel, serial_blas
 
 _TASK = "Finding neighbours"
-_KEPT_AT_ONCE = 2**23
+KEPT_AT_ONCE = 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +93,7 @@ def visit_neighbours(
     """
     keys = np.arange(space.size)
     finder = _finder(space, keys, k)
-    if isinstance(finder, TileSearch) and rows is None and space.size * k <= _KEPT_AT_ONCE:
+    if isinstance(finder, TileSearch) and rows is None and space.size * k <= KEPT_AT_ONCE:
         visit(keys, nearest_neighbours(space, k))  # Half the work of a row at a time.
         return
     order = finder.order if rows is None else finder.order[np.isin(finder.order, rows)]

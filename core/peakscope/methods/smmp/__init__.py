@@ -1,0 +1,1 @@
+"""SMMP (Guan, Li, He, Zhu, Chen & Si, IEEE TPAMI, 2022)."""

@@ -1,0 +1,65 @@
+"""SMMP as a scikit-learn estimator."""
+
+from typing import Self
+
+from numpy.typing import ArrayLike
+from sklearn.base import ClusterMixin
+
+from peakscope.methods.base import MethodEstimator
+from peakscope.methods.smmp.method import METHOD
+
+
+class SMMP(ClusterMixin, MethodEstimator):  # type: ignore[misc]
+    """Stable-membership-based multi-peak clustering (Guan et al., IEEE TPAMI, 2022).
+
+    Each local density peak roots a sub-cluster, and sub-clusters merge by how dense their common
+    border is. A cluster can so have many peaks and any shape. Features are scaled to [0, 1].
+
+    Parameters
+    ----------
+    n_clusters : int, optional
+        By default the number that holds over the widest range of merge heights. It cannot be
+        above the number of peaks or below the number of unlinked groups; a warning says so.
+    k : int, optional
+        The size of a neighbourhood, the point included. By default the one, up to about √n, at
+        which the number of peaks is steadiest. Lower it if small clusters are missed.
+    eta : float in (0, 1], default 0.1
+        The share of a sub-cluster's edge points over which its similarity to another is
+        averaged. Try 0.05 to 0.3; larger values cut thin bridges.
+
+    Attributes
+    ----------
+    labels_, sub_labels_ : ndarray of shape (n,)
+        Each row's cluster and sub-cluster. Equal rows share both.
+    peaks_ : ndarray of shape (n_sub_clusters,)
+        The row at the peak of each sub-cluster.
+    n_clusters_, k_ : int
+        The values used.
+
+    Notes
+    -----
+    Different border pairs of equal length are all kept, where the authors' program keeps one.
+    Ties go to the lower row number.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_moons
+    >>> from peakscope import SMMP
+    >>> X, _ = make_moons(500, noise=0.05, random_state=0)
+    >>> SMMP().fit(X).n_clusters_
+    2
+    """
+
+    def __init__(
+        self, n_clusters: int | None = None, k: int | None = None, eta: float = 0.1
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.k = k
+        self.eta = eta
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Cluster `X`, of shape (n, d). `y` is ignored."""
+        result = self._run(METHOD, self._dataset(X))
+        self.labels_, self.sub_labels_, self.peaks_ = result.labels, result.sub_labels, result.peaks
+        self.n_clusters_, self.k_ = result.chosen["n_clusters"], result.chosen["k"]
+        return self
