@@ -24,7 +24,7 @@ MIME_TYPES = {
 }
 FORMATS = tuple(MIME_TYPES)
 
-_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_TEXT = 1_048_576, 16_384, 32_767
+SHEET_ROWS, _SHEET_COLUMNS, _SHEET_TEXT = 1_048_576, 16_384, 32_767
 _SHEET_BYTES_A_CELL = 350
 _MOST_MATLAB_CELLS = 50_000
 _BLOCK_CELLS = 2**19
@@ -100,9 +100,9 @@ def _write_csv(out: io.BytesIO, table: Table) -> None:
 def _write_sheet(out: io.BytesIO, table: Table) -> None:
     import xlsxwriter
 
-    if table.n_rows >= _SHEET_ROWS or len(table.columns) > _SHEET_COLUMNS:
+    if table.n_rows >= SHEET_ROWS or len(table.columns) > _SHEET_COLUMNS:
         raise DataError(
-            f"A sheet holds at most {_SHEET_ROWS - 1:,} rows and {_SHEET_COLUMNS:,} columns. "
+            f"A sheet holds at most {SHEET_ROWS - 1:,} rows and {_SHEET_COLUMNS:,} columns. "
             "Write CSV or .mat instead."
         )
     n_bytes = _SHEET_BYTES_A_CELL * table.n_rows * len(table.columns)
