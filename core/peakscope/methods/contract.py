@@ -57,6 +57,11 @@ class Method(Generic[Outcome]):
     def check(self, settings: Settings) -> dict[str, Any]:
         return check_settings(self.parameters, settings)
 
+    def unusual(self, settings: Settings) -> dict[str, Any]:
+        """The checked settings that differ from their defaults."""
+        checked = self.check(settings)
+        return {p.name: checked[p.name] for p in self.parameters if checked[p.name] != p.default}
+
     def run(self, dataset: Dataset, **settings: Any) -> Outcome:
         """The result, or a ValueError that names what is wrong with the data or a setting."""
         self._check_kind(dataset)
