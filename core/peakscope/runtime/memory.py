@@ -1,4 +1,8 @@
-"""Refuse work that cannot fit, before it starts."""
+"""Refuse work that cannot fit, before it starts, and return what is no longer used."""
+
+import ctypes
+import gc
+import platform
 
 import psutil
 
@@ -11,3 +15,10 @@ def require_memory(n_bytes: float, work: str, alternative: str) -> None:
             f"{work} needs about {n_bytes / 1e9:,.1f} GB of memory and {free / 1e9:,.1f} GB "
             f"are free. {alternative}"
         )
+
+
+def release_memory() -> None:
+    """Collect cycles and hand free pages back, which a long-lived server must ask for."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

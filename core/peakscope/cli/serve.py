@@ -1,0 +1,44 @@
+"""Opens the app."""
+
+import contextlib
+import os
+import socket
+from pathlib import Path
+
+from peakscope.data.samples import app_folder
+
+FILE_VARIABLE = "PEAKSCOPE_FILE"
+_LOOPBACK = "127.0.0.1"
+_USUAL_PORT = 8501
+_PORTS_TRIED = 100
+
+
+def serve(file: Path | None, port: int | None, host: str | None) -> None:
+    """Run the server until Ctrl-C. A port that is taken gives way to the next free one."""
+    from streamlit.web import cli
+
+    if file:
+        with file.open("rb"):  # Fail here, in the terminal, if it cannot be read.
+            os.environ[FILE_VARIABLE] = str(file.resolve())
+    if host is None:
+        # Otherwise a web site could point a name of its own at this machine and use the app.
+        os.environ.setdefault("STREAMLIT_SERVER_ALLOWED_HOSTS", f"{_LOOPBACK} localhost")
+    host, wanted = host or _LOOPBACK, port or _USUAL_PORT
+    free = _free_port(host, wanted)
+    if free != wanted:
+        print(f"Port {wanted} is in use.")
+    options = [f"--server.address={host}", f"--server.port={free}"]
+    with contextlib.suppress(KeyboardInterrupt, cli.click.Abort):
+        cli.main(["run", str(app_folder() / "app.py"), *options], standalone_mode=False)
+
+
+def _free_port(host: str, first: int) -> int:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    reason = "there is no such port"
+    for port in range(max(first, 1), min(first + _PORTS_TRIED, 2**16)):
+        try:
+            with socket.create_server((host, port), family=family):
+                return port
+        except OSError as error:
+            reason = os.strerror(error.errno or 0)
+    raise ValueError(f"Cannot listen on {host}, port {first}: {reason}.")

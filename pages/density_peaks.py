@@ -1,0 +1,113 @@
+"""Density peaks: the scatter beside the decision graph, on which centres are picked."""
+
+import numpy as np
+
+from pages.parts.charts import series
+from pages.parts.colourings import fading
+from pages.parts.figure import Axis, Figure, Line, Marks, Rule
+from pages.parts.method_page import method_page
+from pages.parts.page_plan import PagePlan
+from pages.parts.palette import MUTED
+from pages.parts.steps.dp import steps
+from pages.parts.tuned import Tuned, chain
+from peakscope.geometry.polygon import rows_inside
+from peakscope.methods.dp.method import DensityPeaksResult
+from peakscope.runtime.arrays import Floats
+
+Page = Tuned[DensityPeaksResult]
+
+
+def pictures(page: Page) -> list[Figure]:
+    result, at = page.result, page.positions
+    colouring = page.colouring(None if result.halo is None else fading(result.halo))
+    row = page.display.inspected
+    masters = [] if row is None else [at.path(chain(row, result.master, result.centers))]
+    centres = page.marks(result.centers, at.x, at.y, numbered=True)
+    hint = (
+        "halo points are faint"
+        if result.halo is not None
+        else "click a point to follow it to its centre"
+    )
+    return [page.scatter(*masters, centres, colouring=colouring, hint=hint), decision_graph(page)]
+
+
+def decision_graph(page: Page) -> Figure:
+    result, limits = page.result, thresholds(page)
+
+    def toggle_centre(row: int, *_: float) -> None:
+        if row >= 0:
+            centres = page.tuning.settings.get("centers", result.centers.tolist())
+            page.change(centers=set(centres) ^ {row})
+
+    def pick_centres(polygon: Floats) -> None:
+        page.change(centers=rows_inside(polygon, result.rho, result.delta).tolist())
+
+    def move_threshold(name: str, at: float) -> None:
+        moved = limits | {name: max(at, 0)}
+        page.change(**{name: float(f"{value:.4g}") for name, value in moved.items()})
+
+    return page.decision_graph(
+        result.rho,
+        result.delta,
+        Rule("x", limits["rho_min"], "ρ", "rho_min"),
+        Rule("y", limits["delta_min"], "δ", "delta_min"),
+        page.marks(result.centers, result.rho, result.delta),
+        hint="box or click the centres, or drag a line",
+        on_click=toggle_centre,
+        on_select=pick_centres,
+        on_rule=move_threshold,
+    )
+
+
+def thresholds(page: Page) -> dict[str, float]:
+    """Those that were set, or else a pair just below the present centres."""
+    result, given = page.result, {name: page.settings[name] for name in ("rho_min", "delta_min")}
+    if set(given.values()) != {None}:
+        return {name: value or 0.0 for name, value in given.items()}
+    rho, delta = result.rho[result.centers].min(), result.delta[result.centers].min()
+    return {"rho_min": float(result.rho.min() + rho) / 2, "delta_min": 0.75 * float(delta)}
+
+
+def sorted_lambda(page: Page) -> list[Figure]:
+    result = page.result
+    rows = result.ranking[: int(np.clip(3 * len(result.centers), 25, 200))]
+    ranks, values = np.arange(1, len(rows) + 1), result.rho[rows] * result.delta[rows]
+    chosen = np.isin(rows, result.centers)
+    colours = page.marks(rows[chosen], result.rho, result.delta).colours
+    return [
+        series(
+            "sorted-lambda",
+            "Sorted λ = ρ·δ",
+            Axis("rank", whole=True),
+            Axis("λ", "log"),
+            Line(ranks, values, colour=MUTED, style="markers"),
+            Marks(ranks[chosen], values[chosen], colours, radius=4),
+            hint="click to cut",
+            on_pick=lambda count: page.change(n_clusters=count),
+        )
+    ]
+
+
+def masters(page: Page, row: int) -> dict[str, str]:
+    result = page.result
+    rows = chain(row, result.master, result.centers)
+    return {
+        "ρ, δ": f"{result.rho[row]:.4g}, {result.delta[row]:.4g}",
+        "Masters up to the centre": " → ".join(map(str, rows)),
+    }
+
+
+method_page(
+    PagePlan(
+        method="dp",
+        main=("r", "k", "n_clusters", "u", "halo", "kernel"),
+        hidden=("centers", "rho_min", "delta_min"),
+        pictures=pictures,
+        insets=sorted_lambda,
+        curves=("r", "k", "n_clusters"),
+        heat_maps=(("r", "n_clusters"), ("r", "u"), ("k", "n_clusters")),
+        steps=steps,
+        on_auto=lambda page: {"u": len(page.result.centers) / page.dataset.size},
+        details=masters,
+    )
+)

@@ -1,0 +1,41 @@
+"""Serves the scripts that draw, from this server: the page loads nothing from the network."""
+
+import zlib
+from importlib.util import find_spec
+from pathlib import Path
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+WEB = Path(__file__).parent / "web"
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+
+def _files() -> dict[str, Path]:
+    # The file behind `plotly.offline.get_plotlyjs`, found without the cost of importing plotly.
+    plotly = find_spec("plotly")
+    assert plotly
+    bundle = Path(str(plotly.origin)).parent / "package_data" / "plotly.min.js"
+    return {path.name: path for path in [*WEB.iterdir(), bundle]}
+
+
+_FILES = _files()
+_STAMPS = [(name, path.stat().st_mtime, path.stat().st_size) for name, path in _FILES.items()]
+# The address changes with the files, so browsers may keep them for good.
+FOLDER = f"parts-{zlib.crc32(repr(sorted(_STAMPS)).encode()):x}"
+
+
+async def _serve(request: Request) -> Response:
+    path = _FILES.get(request.path_params["name"])
+    if path is None:
+        return Response(status_code=404)
+    # Naming an encoding skips Streamlit's gzip, which would hold up every session for plotly.js.
+    headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
+    return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix], headers=headers)
+
+
+def routes() -> list[Route]:
+    base = st.get_option("server.baseUrlPath").strip("/")
+    return [Route(f"/{base}/{FOLDER}/{{name}}".replace("//", "/"), _serve)]

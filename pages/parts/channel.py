@@ -1,0 +1,92 @@
+"""The two-way line to the browser: parts go out, gestures come in."""
+
+import secrets
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
+import streamlit as st
+
+from pages.parts.assets import FOLDER
+from pages.parts.lockers import LOCKERS
+from pages.parts.session import Gesture, session, this_run
+from pages.parts.wire import pack
+
+_LOADER = f"""
+const parts = import(new URL("{FOLDER}/main.js", location.href));
+export default async (component) => (await parts).render(component);
+"""
+
+
+@cache
+def _component(runtime: int) -> Any:
+    return st.components.v2.component("peakscope", js=_LOADER, isolate_styles=False)
+
+
+def mount(
+    key: str, content: dict[str, Any], on_gesture: Callable[[Gesture], None] | None = None
+) -> None:
+    """Show a part. `on_gesture` is called before the next run; it must be quick and not draw."""
+    state = session()
+    if on_gesture:
+        state.handlers[key] = on_gesture
+    message, delivered = pack(key, content, state.delivered.get(key, {}))
+    callbacks = {"on_gestures_change": lambda: None} if key == "channel" else {}
+    _component(id(st.runtime.get_instance()))(key=key, data=message, **callbacks)
+    state.delivered[key] = delivered
+
+
+def receive() -> None:
+    """Act on each gesture that has not been acted on, in order."""
+    run, state = this_run(), session()
+    gestures = st.session_state.get("channel", {}).get("gestures") or []
+    # No Streamlit call in here, or the next gesture could stop this thread halfway.
+    with state.receiving:
+        for gesture in gestures:
+            if gesture["number"] > state.workspace.received:
+                state.workspace.received = gesture["number"]
+                _dispatch(gesture)
+        run.received = state.workspace.received
+
+
+def _dispatch(gesture: Gesture) -> None:
+    state, target = session(), gesture["target"]
+    if target == "resend":
+        state.delivered.pop(gesture["key"], None)
+    elif target == "reclaim":
+        state.reclaimed = True
+        if earlier := LOCKERS.hand_over(str(gesture["token"]), state.token):
+            earlier.received, state.workspace, state.arrived = gesture["number"], earlier, False
+    elif target in state.handlers:
+        state.dragging = bool(gesture.get("dragging"))
+        state.paused, state.problem = False, None
+        try:
+            state.handlers[target](gesture)
+        except ValueError as error:
+            state.problem = str(error)
+
+
+def open_channel(file: tuple[str, bytes] | None = None) -> None:
+    """Confirm the gestures received, and hand the browser a `file` to save."""
+    run = this_run()
+    content: dict[str, Any] = {"received": run.received, "token": run.session.token}
+    if file:
+        bytes_ = np.frombuffer(file[1], np.int8)
+        content["file"] = {"id": secrets.token_hex(4), "name": file[0], "content": bytes_}
+    mount("channel", {"part": "channel", **content})
+
+
+def answer() -> None:
+    """Say that the quick parts of the page are out, so a dragged slider may send its next value."""
+    run = this_run()
+    if run.answered:
+        return
+    run.answered = True
+    # Browsers limit how often the address may change.
+    address = None if run.session.dragging else urlencode(run.address, safe=",")
+    run.session.workspace.address = run.address
+    content = {"received": run.received, "chosen": run.chosen, "address": address}
+    with run.answer_slot:
+        mount("answer", {"part": "answer", **content})

@@ -1,0 +1,69 @@
+"""Turns a PagePlan into a page: the sidebar, the toolbar and the tab that is open."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from pages.parts import address, controls
+from pages.parts.data_picker import wrong_kind
+from pages.parts.page_plan import PagePlan
+from pages.parts.session import this_run
+from pages.parts.sidebar import method_controls
+from pages.parts.toolbar import toolbar
+from pages.parts.tuned import Controlled, Tuned
+from pages.parts.tuning import Pin
+from pages.parts.views.clusters import show_clusters
+from pages.parts.views.explore import explore
+from pages.parts.views.save import labels_button, save
+from pages.parts.views.stepper import step_through
+from pages.parts.views.tune import tune
+from pages.parts.work import Stopped, work
+from peakscope.evaluation.scores import headline
+from peakscope.methods.registry import method_named
+
+
+def method_page(plan: PagePlan[Any]) -> None:
+    run, method = this_run(), method_named(plan.method)
+    entry = run.session.workspace.entry
+    tuning = entry.tuning(method.key)
+    page = Controlled(method, entry.dataset, tuning, entry.display, run.session)
+    views = {
+        "explore": ("Explore", partial(explore, plan)),
+        **({"steps": ("Step through", partial(step_through, plan))} if plan.steps else {}),
+        **({"tune": ("Tune", partial(tune, plan))} if plan.heat_maps else {}),
+        "clusters": ("Clusters", partial(show_clusters, plan)),
+        **plan.views,
+        "save": ("Save", partial(save, entry)),
+    }
+    if tuning.view not in views:
+        tuning.view = "explore"
+    run.address = address.of_scene(entry, method)
+    if wrong_kind(method, entry) or plan.blocked(page):
+        return
+
+    try:
+        sliders = work("Looking at the data", lambda: method_controls(page, plan))
+        with st.sidebar:
+            controls.panel("settings", sliders)
+        top = st.container(horizontal=True, vertical_alignment="center", key="top")
+        with top:
+            titles = {key: title for key, (title, _) in views.items()}
+            controls.panel("toolbar", toolbar(page, titles), row=True)
+        result = work(f"Running {method.title}", lambda: method.run(page.dataset, **page.settings))
+    except (ValueError, Stopped) as error:
+        if not tuning.fall_back():
+            raise
+        run.session.problem = f"{error} The settings from before are back."
+        st.rerun()
+
+    tuning.last_drawn = tuning.settings
+    tuned = Tuned(method, entry.dataset, tuning, entry.display, run.session, result)
+    run.chosen = {**result.chosen, **plan.on_auto(tuned)}
+    if tuning.pinning:
+        score = work("Scoring", lambda: headline(entry.dataset, result))
+        tuning.pin, tuning.pinning = Pin(result.labels, score, bool(tuning.peeked)), False
+    with top:
+        labels_button(tuned)
+    with st.container(key=f"view-{tuning.view}"):
+        views[tuning.view][1](tuned)

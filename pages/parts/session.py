@@ -1,0 +1,88 @@
+"""Who is looking: their workspace, which outlives a reload, and their caches, which do not."""
+
+import secrets
+import threading
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.lockers import LOCKERS
+from pages.parts.wire import Delivered
+from pages.parts.workspace import Workspace
+from peakscope.runtime.stages import StageCache
+
+Gesture = dict[str, Any]
+
+
+@dataclass(eq=False)
+class Session:
+    """Everything here but the workspace can be made again, and goes when the browser does."""
+
+    token: str
+    workspace: Workspace
+    cache: StageCache = field(default_factory=StageCache)
+    delivered: dict[str, Delivered] = field(default_factory=dict)
+    handlers: dict[str, Callable[[Gesture], None]] = field(default_factory=dict)
+    shown: dict[str, Any] = field(default_factory=dict)  # Stands in while a slider is dragged.
+    receiving: threading.Lock = field(default_factory=threading.Lock)
+    working: threading.Lock = field(default_factory=threading.Lock)
+    dragging: bool = False
+    paused: bool = False
+    problem: str | None = None
+    export: Callable[[], tuple[str, bytes]] | None = None
+    request: tuple[str, Callable[[], object]] | None = None
+    destination: str | None = None
+    arrived: bool = False
+    reclaimed: bool = False
+
+    def ask(self, task: str, action: Callable[[], object]) -> None:
+        """For gestures that need work: the next run does it, with progress, before the page."""
+        self.request = task, action
+
+
+@dataclass
+class Run:
+    """One pass over the page script."""
+
+    session: Session
+    received: int = 0
+    answered: bool = False
+    progress_slot: Any = None
+    answer_slot: Any = None
+    chosen: dict[str, Any] = field(default_factory=dict)
+    address: dict[str, str] = field(default_factory=dict)
+
+
+_run: ContextVar[Run] = ContextVar("run")
+
+
+def _release(session: Session) -> None:
+    LOCKERS.park(session.token)
+    # Handlers refer back to the session; without this it would wait for the cycle collector.
+    session.handlers.clear()
+
+
+@st.cache_resource(scope="session", on_release=_release, show_spinner=False)
+def _session(token: str) -> Session:
+    return Session(token, LOCKERS.open(token))
+
+
+def begin_run() -> Run:
+    run = Run(_session(st.session_state.setdefault("token", secrets.token_urlsafe(24))))
+    _run.set(run)
+    return run
+
+
+def this_run() -> Run:
+    return _run.get()
+
+
+def session() -> Session:
+    return _run.get().session
+
+
+def workspace() -> Workspace:
+    return _run.get().session.workspace

@@ -1,0 +1,80 @@
+"""A method's parameters as controls, made from their one description."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from pages.parts import controls
+from pages.parts.controls import Control
+from pages.parts.page_plan import PagePlan
+from pages.parts.tuned import Controlled
+from peakscope.methods.parameters import Choice, Number, Parameter, Switch
+
+_SLIDER_STEPS = 120
+
+
+def method_controls(page: Controlled[Any], plan: PagePlan[Any]) -> list[Control]:
+    active = [
+        p for p in page.method.parameters if p.applies(page.settings) and p.name not in plan.hidden
+    ]
+    by_name = {parameter.name: parameter for parameter in active}
+    main = [by_name[name] for name in plan.main if name in by_name]
+    more = [parameter for parameter in active if parameter.name not in plan.main]
+    effects = [controls.text(f"effect-{p.name}", p.effect, "faint", p.label) for p in main + more]
+    sections = [controls.group("more", _controls(page, more), "More settings")] if more else []
+    return [
+        *plan.tools(page),
+        *_controls(page, main),
+        _history(page),
+        *sections,
+        controls.group("effects", effects, "What each setting changes"),
+        controls.text("summary", page.method.summary, "faint"),
+    ]
+
+
+def _history(page: Controlled[Any]) -> Control:
+    tuning = page.tuning
+    return controls.group(
+        "history",
+        [
+            controls.button("undo", "Undo", tuning.undo, disabled=not tuning.history),
+            controls.button("reset", "Reset", lambda: tuning.set({}), disabled=not tuning.settings),
+            controls.button(
+                "pin",
+                "Unpin" if tuning.pin or tuning.pinning else "Pin result",
+                tuning.toggle_pin,
+                help="Keep this result, then move the sliders to see which points change.",
+            ),
+        ],
+    )
+
+
+def _controls(page: Controlled[Any], parameters: Sequence[Parameter]) -> list[Control]:
+    made = []
+    for parameter in parameters:
+        name, label, value = parameter.name, parameter.label, page.settings[parameter.name]
+        change = partial(_change, page, parameter)
+        if isinstance(parameter, Choice):
+            options = {option: option for option in parameter.options}
+            made.append(controls.select(name, label, options, value, change, parameter.effect))
+        elif isinstance(parameter, Switch):
+            made.append(controls.toggle(name, label, value, change, parameter.effect))
+        elif isinstance(parameter, Number):
+            steps = parameter.steps(page.dataset, page.settings, _SLIDER_STEPS)
+            look = {"optional": parameter.default is None, "automatic": page.is_automatic(name)}
+            look |= {"help": parameter.effect, "placeholder": "local" if name == "sigma" else "–"}
+            made.append(controls.slider(name, label, steps, value, change, **look))
+    return made
+
+
+def _change(page: Controlled[Any], parameter: Parameter, value: Any) -> None:
+    if isinstance(parameter, Number) and isinstance(value, str):
+        typed = value.strip().lower()
+        value = parameter.default if typed in ("", "auto") else parameter.parse(typed_number(typed))
+    page.change(**{parameter.name: value})
+
+
+def typed_number(text: str) -> str:
+    """A decimal comma as a point, unless it could as well be a thousands separator."""
+    whole, _, fraction = text.partition(",")
+    return text if len(fraction) == 3 and whole.strip("0") else text.replace(",", ".")

@@ -1,0 +1,1 @@
+"""Each method, step by step, on the data in use."""

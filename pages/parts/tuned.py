@@ -1,0 +1,228 @@
+"""One method's result on the data in use, with what is needed to draw it and to change it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Generic
+
+import numpy as np
+
+from pages.parts import colourings
+from pages.parts.figure import Axis, Colouring, Dots, Figure, Marks, Rule, Segments
+from pages.parts.positions import Positions, positions_of, ways_to_show
+from pages.parts.session import Session
+from pages.parts.tuning import Display, Tuning
+from peakscope.data.dataset import Dataset
+from peakscope.evaluation.matching import changed
+from peakscope.runtime.sampling import sampled_rows
+from peakscope.evaluation.scores import mistakes
+from peakscope.evaluation.sweeps import moved_to
+from peakscope.geometry.polygon import rows_inside
+from peakscope.methods.contract import Method, Outcome
+from peakscope.methods.parameters import Number
+from peakscope.runtime.arrays import Flags, Floats, Ints
+
+_MOST_MARKS = 400
+_MOST_NUMBERED = 60
+_MOST_IN_3D = 30_000
+
+
+@dataclass(eq=False)
+class Controlled(Generic[Outcome]):
+    """The method and its settings, before there is a result."""
+
+    method: Method[Outcome]
+    dataset: Dataset
+    tuning: Tuning
+    display: Display
+    session: Session
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        return self.method.check(self.tuning.settings)
+
+    def number(self, name: str) -> Number:
+        parameter = self.method.parameter(name)
+        assert isinstance(parameter, Number)
+        return parameter
+
+    def is_automatic(self, name: str) -> bool:
+        """Whether neither this parameter nor another way to say the same has been set."""
+        rest = moved_to(self.method, self.tuning.settings, {name: None})
+        return name not in self.tuning.settings and len(rest) > len(self.tuning.settings)
+
+    def change(self, **values: Any) -> None:
+        moved = moved_to(self.method, self.tuning.settings, values)
+        self.tuning.set(self.method.unusual(moved), self.session.dragging)
+
+    def pick(self, by_true_labels: bool, **values: Any) -> None:
+        """`change`, for values read off a curve or a heat map."""
+        self.change(**values)
+        if by_true_labels:
+            picked = {name: self.tuning.settings.get(name) for name in values}
+            self.tuning.by_true_labels = {**self.tuning.by_true_labels, **picked}
+
+
+@dataclass(eq=False)
+class Tuned(Controlled[Outcome]):
+    """Its members compute: use them inside `work`."""
+
+    result: Outcome
+
+    @property
+    def item(self) -> str:
+        return "bag" if self.dataset.kind == "bags" else "row"
+
+    def value(self, name: str) -> Any:
+        """What the user set or, failing that, what the method chose."""
+        given = self.settings[name]
+        return self.result.chosen.get(name) if given is None else given
+
+    @cached_property
+    def positions(self) -> Positions:
+        """Flat, for figures that are drawn on."""
+        return self._positions(flat=True)
+
+    def _positions(self, flat: bool) -> Positions:
+        ways = [way for way in ways_to_show(self.dataset) if not (flat and way == "3d")]
+        show = self.display.show if self.display.show in ways else ways[0]
+        distances = getattr(self.result, "distances", None)
+        if self.dataset.kind == "distances":
+            distances = self.dataset.X
+        return positions_of(self.dataset, distances, show, self.display.columns)
+
+    @cached_property
+    def clusters(self) -> Colouring:
+        labels = self.result.labels
+        if self.result.class_names:
+            return colourings.by_class(labels, self.result.class_names)
+        slots = colourings.cluster_slots(self.display, self.dataset, labels)
+        return colourings.by_cluster(labels, slots)
+
+    @cached_property
+    def moved(self) -> Flags | None:
+        """The items that changed since the pinned result."""
+        pin, classifies = self.tuning.pin, bool(self.result.class_names)
+        return changed(pin.labels, self.result.labels, classifies) if pin else None
+
+    def colouring(self, opacity: Floats | None = None) -> Colouring:
+        """As the user chose. A selection, then a pin, takes the place of the page's `opacity`."""
+        if self.display.selected is not None:
+            opacity = colourings.spotlight(self.display.selected, self.dataset.size)
+        elif self.moved is not None and self.moved.any():
+            opacity = colourings.spotlight(self.moved, self.dataset.size)
+        return replace(self._colours(), opacity=opacity)
+
+    def _colours(self) -> Colouring:
+        dataset, (by, _, column) = self.dataset, self.display.colour.partition(":")
+        if by == "truth" and dataset.classes is not None:
+            return colourings.by_class(dataset.classes, dataset.class_names)
+        if by == "mistakes" and (wrong := mistakes(dataset, self.result)) is not None:
+            return colourings.by_flag(wrong, "right", "wrong")
+        if by == "density":
+            rho = getattr(self.result, "rho", None)
+            return colourings.by_value(colourings.density_of(dataset) if rho is None else rho, "ρ")
+        if by == "confidence" and hasattr(self.result, "confidence"):
+            return colourings.by_value(self.result.confidence, "confidence")
+        if by == "column":
+            return colourings.by_column(dataset, int(column))
+        return self.clusters
+
+    def marks(self, rows: Ints, x: Floats, y: Floats, numbered: bool = False, **look: Any) -> Marks:
+        """These items at (x, y), in their clusters' colours."""
+        rows = rows[:_MOST_MARKS]
+        labels, palette = self.result.labels[rows], self.clusters.palette
+        colours = [palette[label % len(palette)] if label >= 0 else "ink" for label in labels]
+        texts = [str(label) for label in labels] if numbered and len(rows) <= _MOST_NUMBERED else ()
+        look = {"radius": 6 if len(rows) <= _MOST_NUMBERED else 3.5, "colours": colours, **look}
+        return Marks(x[rows], y[rows], texts=texts, **look)
+
+    def linked(
+        self,
+        x: Floats,
+        y: Floats,
+        *layers: Marks | Segments | Rule,
+        colouring: Colouring | None = None,
+        least_radius: float = 1.0,
+        **figure: Any,
+    ) -> Figure:
+        """The items at (x, y). A click inspects one and a lasso lights some up, in every figure."""
+
+        def inspect(row: int, *_: float) -> None:
+            self.display.inspected = row if row >= 0 else None
+            if row < 0:
+                self.display.selected = None
+
+        def select(polygon: Floats) -> None:
+            rows = rows_inside(polygon, x, y)
+            self.display.selected = rows if len(rows) else None
+
+        if (row := self.display.inspected) is not None:
+            layers = (*layers, Marks(x[[row]], y[[row]], symbol="ring", radius=9))
+        dots = Dots(x, y, colouring or self.colouring(), self.item, least_radius)
+        usual = {"tool": "zoom", "on_click": inspect, "on_select": select}
+        return Figure(
+            layers=[dots, *layers],
+            **(usual | {"x": figure.pop("across"), "y": figure.pop("up")} | figure),
+        )
+
+    def scatter(self, *layers: Marks | Segments, **figure: Any) -> Figure:
+        at = self.positions
+        usual = {"key": "scatter", "title": self.headline, "view": at.name, "weight": 1.35}
+        usual |= {"across": at.x_axis, "up": at.y_axis, "same_units": at.same_units}
+        if at.note:
+            figure["hint"] = at.note
+        return self.linked(at.x, at.y, *layers, **(usual | figure))
+
+    def in_depth(self, flat: Figure) -> Figure:
+        """The 3-D view in place of the scatter, if the user asked for it."""
+        if (
+            flat.key != "scatter"
+            or self.display.show != "3d"
+            or (at := self._positions(False)).z is None
+        ):
+            return flat
+        rows = sampled_rows(self.dataset.size, _MOST_IN_3D)
+        colouring = flat.of(Dots)[-1].colouring
+        codes = None if colouring.codes is None else colouring.codes[rows]
+        dots = Dots(
+            at.x[rows], at.y[rows], replace(colouring, codes=codes, opacity=None), z=at.z[rows]
+        )
+        shown = f"a sample of {len(rows):,} · " * (len(rows) < self.dataset.size)
+        return Figure(
+            key="scatter-3d",
+            title=flat.title,
+            hint=f"{shown}drag to turn",
+            layers=[dots],
+            x=at.x_axis,
+            y=at.y_axis,
+            z=at.z_axis,
+            view=at.name,
+            weight=flat.weight,
+        )
+
+    def decision_graph(
+        self, rho: Floats, delta: Floats, *layers: Marks | Segments | Rule, **figure: Any
+    ) -> Figure:
+        usual = {"key": "decision-graph", "title": "Decision graph", "view": f"{id(self.dataset)}"}
+        usual |= {"across": Axis("density ρ"), "up": Axis("distance to a denser one δ")}
+        # Large enough that a lone point, which may be a centre, is seen among a million.
+        return self.linked(
+            rho, delta, *layers, least_radius=2.4, **(usual | {"tool": "select"} | figure)
+        )
+
+    @property
+    def headline(self) -> str:
+        count = len(self.result.class_names) or int(self.result.labels.max()) + 1
+        singular, plural = (
+            ("class", "classes") if self.result.class_names else ("cluster", "clusters")
+        )
+        return f"{count:,} {singular if count == 1 else plural}"
+
+
+def chain(row: int, parent: Ints, roots: Sequence[int] | Ints) -> Ints:
+    """`row`, its parent, and so on up to the first of `roots`."""
+    rows, stops = [row], set(np.asarray(roots).tolist())
+    while rows[-1] not in stops and parent[rows[-1]] >= 0:
+        rows.append(int(parent[rows[-1]]))
+    return np.array(rows)

@@ -1,0 +1,67 @@
+"""The opening tab: the pictures first, then the scores, and the curves when they are ready."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from pages.parts.board import board
+from pages.parts.channel import answer
+from pages.parts.charts import score_curve
+from pages.parts.figure import Figure
+from pages.parts.page_plan import PagePlan
+from pages.parts.tuned import Tuned
+from pages.parts.views.inspector import inspect
+from pages.parts.views.scores import show_scores
+from pages.parts.work import work
+from peakscope.evaluation.sweeps import Curve, curve
+
+Slow = TypeVar("Slow")
+
+
+def explore(plan: PagePlan[Any], page: Tuned[Any]) -> None:
+    pictures = work("Drawing", lambda: [page.in_depth(figure) for figure in plan.pictures(page)])
+    board("pictures", pictures)
+    scores = st.container(key="score-line")
+    if page.display.inspected is not None:
+        with scores:
+            show_scores(page)
+        inspect(plan, page, page.display.inspected)
+        return
+    insets = work("Drawing", lambda: plan.insets(page))
+    names = [name for name in plan.curves if page.method.parameter(name).applies(page.settings)]
+    shares = [count for count in (len(insets), len(names)) if count]
+    slots = st.columns(shares, gap="xsmall") if shares else []
+    if insets:
+        with slots[0]:
+            board("insets", insets, "low")
+    if not page.session.dragging:
+        answer()
+    with scores:
+        show_scores(page)
+    if names:
+        with slots[-1]:
+            board("curves", _curves(page, names), "low")
+
+
+def at_rest(page: Tuned[Any], key: Hashable, compute: Callable[[], Slow]) -> Slow | None:
+    """Slow work waits for the end of a drag; until then its last outcome stands in."""
+    key = (page.method.key, id(page.dataset), key)
+    if not page.session.dragging:
+        page.session.shown[key] = work("Trying other settings", compute)
+    outcome: Slow | None = page.session.shown.get(key)
+    return outcome
+
+
+def _curves(page: Tuned[Any], names: Sequence[str]) -> list[Figure]:
+    def pick(found: Curve, name: str, value: float) -> None:
+        page.pick(found.reads_labels, **{name: value})
+
+    figures = []
+    for name in names:
+        sweep = partial(curve, page.method, page.dataset, page.settings, name)
+        if found := at_rest(page, name, sweep):
+            on_pick = partial(pick, found, name)
+            figures.append(score_curve(found, page.number(name), page.value(name), on_pick))
+    return figures

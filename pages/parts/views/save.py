@@ -1,0 +1,76 @@
+"""The tab from which results leave: labels, a scene and a script."""
+
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+import streamlit as st
+
+from pages.parts import controls
+from pages.parts.tuned import Tuned
+from pages.parts.work import work
+from pages.parts.workspace import Entry
+from peakscope.data.export import SHEET_ROWS, export
+from peakscope.evaluation.outcome import result_columns
+from peakscope.evaluation.scene import Scene
+
+_FORMATS = {"csv": "CSV", "xlsx": "Excel", "mat": "MATLAB"}
+
+
+def labels_button(page: Tuned[Any], form: str = "csv", label: str = "Labels") -> None:
+    dataset, result = page.dataset, page.result
+    too_long = form == "xlsx" and (dataset.table.n_rows if dataset.table else 0) >= SHEET_ROWS
+    st.download_button(
+        label,
+        lambda: export(dataset, result_columns(result), form),
+        f"{_stem(page)}.{form}",
+        key=f"labels-{label}",
+        help="A sheet cannot hold this many rows." if too_long else None,
+        on_click="ignore",
+        icon=":material/download:",
+        disabled=too_long,
+        size="small",
+    )
+
+
+def _stem(page: Tuned[Any]) -> str:
+    return f"{PurePath(page.dataset.name).stem}-{page.method.key}"
+
+
+def save(entry: Entry, page: Tuned[Any]) -> None:
+    from peakscope.evaluation.script import script
+
+    added = ", ".join(result_columns(page.result))
+    _section(
+        "labels", "Labels", f"Your own rows and columns, in their order, with these added: {added}."
+    )
+    with st.container(horizontal=True):
+        for form, label in _FORMATS.items():
+            labels_button(page, form, label)
+
+    scene = work(
+        "Describing the scene", partial(Scene.of, page.dataset, page.method.key, page.settings)
+    )
+    _section(
+        "scene",
+        "Scene",
+        "The reading choices, settings and picks, with a digest of the data but not the data. Drop "
+        "it in the sidebar, or give it to “peakscope run”, for the same labels.",
+    )
+    look: Any = {"on_click": "ignore", "icon": ":material/download:", "size": "small"}
+    with st.container(horizontal=True):
+        st.download_button("Scene", scene.to_json, f"{_stem(page)}.json", **look)
+        if content := entry.content:
+            st.download_button("The data that it needs", lambda: content, page.dataset.name, **look)
+
+    _section(
+        "figures",
+        "Figures",
+        "Point at any figure: its corner offers PNG, SVG and a curve's numbers as CSV.",
+    )
+    _section("code", "Show the code", "This script gives the same labels.")
+    st.code(work("Writing the script", partial(script, scene)), height="content", wrap_lines=True)
+
+
+def _section(key: str, title: str, words: str) -> None:
+    controls.panel(f"save-{key}", [controls.text(key, words, label=f"{title}.")])

@@ -1,0 +1,197 @@
+// Sliders, menus and buttons. They hold no state: Python says what to show and is told of changes.
+import { isBehind, isBusy, send, sendNewest } from "./channel.js";
+import { element, formatNumber, reconcile, setText } from "./dom.js";
+
+let chosen = {};
+
+export function drawControls(root, key, { items, received, row }) {
+  root.className = `ps-part ps-controls ${row ? "ps-row" : "ps-column"}`;
+  fill(root, items, { key, received });
+}
+
+// The values that the method chose for the sliders left on automatic.
+export function showChosen(values) {
+  chosen = values;
+  for (const node of document.querySelectorAll(".ps-slider.ps-automatic")) node.refresh();
+}
+
+function fill(parent, items, panel) {
+  reconcile(
+    parent,
+    items.map((item) => ({ ...item, panel })),
+    (item) => `${item.type}:${item.name}`,
+    (item) => {
+      const control = BUILDERS[item.type]((value) => send(panel.key, { name: item.name, value }), item);
+      control.node.dataset.name = item.name;
+      const update = (spec) => {
+        control.node.title = spec.help ?? "";
+        control.update(spec, isBehind(spec.panel.received));
+      };
+      return { ...control, update };
+    },
+  );
+}
+
+function slider(report, { name, panel }) {
+  const label = element("span", { className: "ps-label" });
+  const automatic = element("button", { className: "ps-auto", onclick: () => report(null) }, "auto");
+  const typed = element("input", { type: "text", inputMode: "decimal" });
+  const range = element("input", { type: "range", min: 0, step: 1 });
+  const node = element("div", { className: "ps-slider" }, label, automatic, typed, range);
+  let spec;
+  let held = false;
+  let lastSent = null;
+
+  const paint = (text) => {
+    range.style.setProperty("--filled", `${(100 * range.value) / Math.max(1, range.max)}%`);
+    range.ariaValueText = text;
+    if (!typed.dataset.edited) typed.value = text;
+  };
+  const move = (dragging) => {
+    const value = spec.steps[range.value];
+    node.classList.remove("ps-automatic");
+    paint(String(value));
+    sendNewest(panel.key, { name, value, dragging }, value !== lastSent);
+    lastSent = dragging ? value : null;
+  };
+  const release = () => {
+    if (held && lastSent !== null) move(false);
+    held = false;
+  };
+  range.onpointerdown = () => (held = true);
+  range.onpointerup = range.onpointercancel = range.onblur = release;
+  range.oninput = () => move(held);
+  typed.oninput = () => (typed.dataset.edited = "yes");
+  typed.onblur = () => delete typed.dataset.edited;
+  typed.onchange = () => {
+    delete typed.dataset.edited;
+    report(typed.value);
+  };
+  node.refresh = () => {
+    const value = spec.value ?? chosen[name];
+    const gaps = spec.steps.map((step) => Math.abs(step - (value ?? spec.steps[spec.steps.length >> 1])));
+    range.max = spec.steps.length - 1;
+    range.value = gaps.indexOf(Math.min(...gaps));
+    paint(value == null ? "" : spec.value == null ? formatNumber(value) : String(value));
+  };
+  const update = (next, behind) => {
+    if (held || (behind && spec)) return;
+    spec = next;
+    setText(label, spec.label);
+    range.ariaLabel = spec.label;
+    typed.ariaLabel = `${spec.label}, typed`;
+    typed.placeholder = spec.placeholder ?? "";
+    automatic.hidden = !spec.optional;
+    automatic.ariaPressed = spec.automatic;
+    node.classList.toggle("ps-automatic", spec.value == null);
+    node.refresh();
+  };
+  return { node, update };
+}
+
+// A control that is one input beside its label.
+function labelled(className, input, show) {
+  const label = element("span", { className: "ps-label" });
+  const update = (spec, behind) => {
+    setText(label, spec.label);
+    input.ariaLabel = spec.label;
+    if (!behind || !input.dataset.shown) show(spec);
+    input.dataset.shown = "yes";
+  };
+  return { node: element("label", { className }, label, input), update };
+}
+
+function select(report) {
+  const menu = element("select", { onchange: () => report(menu.value) });
+  let listed;
+  return labelled("ps-select", menu, ({ options, value }) => {
+    if (listed !== (listed = JSON.stringify(options))) {
+      menu.replaceChildren(...options.map(([value, text]) => element("option", { value }, text)));
+    }
+    menu.value = value;
+  });
+}
+
+function toggle(report) {
+  const box = element("input", { type: "checkbox", role: "switch", onchange: () => report(box.checked) });
+  return labelled("ps-toggle", box, ({ value }) => (box.checked = value));
+}
+
+function entry(report) {
+  const box = element("input", { type: "text", maxLength: 80, onchange: () => report(box.value) });
+  return labelled("ps-entry", box, ({ value, placeholder }) => {
+    box.placeholder = placeholder;
+    if (document.activeElement !== box) box.value = value;
+  });
+}
+
+function button(report) {
+  const node = element("button", { className: "ps-button", onclick: () => report(true) });
+  const update = ({ label, disabled, primary }) => {
+    setText(node, label);
+    node.disabled = disabled;
+    node.classList.toggle("ps-primary", primary);
+  };
+  return { node, update };
+}
+
+function tabs(report) {
+  const node = element("div", { role: "tablist" });
+  const tab = ([value]) => {
+    const node = element("button", { role: "tab", onclick: () => report(value) });
+    const update = ([, text, selected, colour]) => {
+      setText(node, text);
+      node.ariaSelected = selected;
+      node.style.setProperty("--swatch", colour ?? "");
+    };
+    return { node, update };
+  };
+  const update = ({ options, value, look, colours }) => {
+    node.className = `ps-tabs ps-${look}`;
+    const specs = options.map(([key, text], i) => [key, text, key === value, colours[i]]);
+    reconcile(node, specs, ([key]) => key, tab);
+  };
+  return { node, update };
+}
+
+// Presses "next" by itself, each time the last step has been on show long enough.
+function player(report) {
+  const node = element("button", { className: "ps-button ps-primary ps-player" }, "▶ Play");
+  let spec;
+  let timer = null;
+  const stop = () => {
+    clearTimeout(timer);
+    timer = null;
+    setText(node, "▶ Play");
+  };
+  const tick = () => {
+    if (isBusy()) return (timer = setTimeout(tick, 50));
+    const next = (spec.value + 1) % spec.seconds.length;
+    report(next);
+    if (next === spec.seconds.length - 1) return stop();
+    setText(node, "❚❚ Pause");
+    timer = setTimeout(tick, 1000 * spec.seconds[next]);
+  };
+  node.onclick = () => (timer ? stop() : tick());
+  return { node, update: (next) => (spec = next), dispose: stop };
+}
+
+function text() {
+  const label = element("b");
+  const body = element("span");
+  const node = element("p", {}, label, body);
+  const update = (spec) => {
+    node.className = `ps-text ps-${spec.look}`;
+    setText(label, spec.label);
+    setText(body, spec.value);
+  };
+  return { node, update };
+}
+
+function group(_, { label }) {
+  const body = element("div", { className: label ? "ps-column" : "ps-row" });
+  const node = label ? element("details", {}, element("summary", {}, label), body) : body;
+  return { node, update: ({ items, panel }) => fill(body, items, panel) };
+}
+
+const BUILDERS = { slider, select, toggle, entry, button, tabs, player, text, group };

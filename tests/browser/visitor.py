@@ -1,0 +1,137 @@
+"""Uses the app in a browser as a person would: by the mouse, the keyboard and what is on show."""
+
+from playwright.sync_api import expect
+
+PATIENCE_MS = 240_000  # The first use of each method compiles it.
+
+_SETTLED = """() => document.body.dataset.answered === "true"
+    && document.querySelector(".stApp").dataset.testScriptState === "notRunning"
+    && !document.querySelector(".stBidiComponent:not(:has(.ps-part, .ps-unseen)), .ps-board:empty")"""
+_PLACE = """(figure, [x, y]) => {
+    const { frame, area } = figure.plot, box = area.getBoundingClientRect();
+    return [box.left + frame.left + x * frame.ax + frame.bx, box.top + frame.top + y * frame.ay + frame.by];
+}"""
+
+expect.set_options(timeout=60_000)
+
+
+class Visitor:
+    def __init__(self, browser, url, width=1366, height=768, theme="light"):
+        size = {"width": width, "height": height}
+        self.context = browser.new_context(viewport=size, color_scheme=theme)
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.page, self.url = self.context.new_page(), url
+        self.requests, self.errors = [], []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
+
+    def open(self, address=""):
+        self.page.goto(f"{self.url}/{address}")
+        return self.settle()
+
+    def settle(self):
+        """Wait until the page has had nothing to do for a moment."""
+        calm = 0
+        while calm < 3:
+            self.page.wait_for_timeout(50)
+            calm = calm + 1 if self.page.evaluate(_SETTLED) else 0
+            self.page.wait_for_function(_SETTLED)
+        assert not self.page.get_by_test_id("stException").count(), "the page raised an exception"
+        assert not self.errors, self.errors
+        return self
+
+    def go_to(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
+        self.page.wait_for_timeout(200)
+        return self.settle()
+
+    def press(self, label, role="button"):
+        self.page.get_by_role(role, name=label, exact=True).first.click()
+        return self.settle()
+
+    def tab(self, label):
+        return self.press(label, "tab")
+
+    def control(self, name):
+        return self.page.locator(f'.ps-controls [data-name="{name}"]').first
+
+    def choose(self, name, label):
+        self.control(name).locator("select").select_option(label=label)
+        return self.settle()
+
+    def type(self, name, text):
+        box = self.control(name).locator("input[type=text]")
+        box.fill(str(text))
+        box.press("Enter")
+        return self.settle()
+
+    def value(self, name):
+        return self.control(name).locator("input[type=text]").input_value()
+
+    def on_slider(self, name, share):
+        box = self.control(name).locator("input[type=range]").bounding_box()
+        return box["x"] + 8 + share * (box["width"] - 16), box["y"] + box["height"] / 2
+
+    def slide(self, name, share):
+        return self.drag([self.on_slider(name, 0.5), self.on_slider(name, share)])
+
+    def drag(self, path):
+        self.page.mouse.move(*path[0])
+        self.page.mouse.down()
+        for position in path[1:]:
+            self.page.mouse.move(*position, steps=4)
+        self.page.mouse.up()
+        return self.settle()
+
+    def upload(self, *paths, where="stSidebar"):
+        box = self.page.get_by_test_id(where).locator("input[type=file]").first
+        handle = box.element_handle()
+        box.set_input_files(paths)
+        self.page.wait_for_function("box => !box.isConnected", arg=handle)
+        return self.settle()
+
+    def download(self, click):
+        with self.page.expect_download() as saved:
+            click()
+        return saved.value.path().read_bytes()
+
+    def figure(self, key):
+        return self.page.locator(f'[data-figure="{key}"]')
+
+    def read(self, key, expression):
+        """A JavaScript expression over the `plot` that draws a figure."""
+        return self.figure(key).evaluate(f"({{ plot }}) => {expression}")
+
+    def title(self, key="scatter"):
+        return self.figure(key).locator("figcaption b").inner_text()
+
+    def picture(self, key="scatter"):
+        return self.read(key, "plot.raster.canvas.toDataURL()")
+
+    def at(self, key, x, y):
+        return self.figure(key).evaluate(_PLACE, [x, y])
+
+    def at_dot(self, key, row):
+        dots = "plot.spec.dots.at(-1)"
+        return self.at(key, *self.read(key, f"[{dots}.x[{row}], {dots}.y[{row}]]"))
+
+    def within(self, key, across, down):
+        """A position by shares of the plotting area, from its top left corner."""
+        box = self.figure(key).locator(".ps-overlay").bounding_box()
+        return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+    def click(self, position):
+        self.page.mouse.click(*position)
+        return self.settle()
+
+    def tool(self, key, name):
+        self.figure(key).hover()
+        return self.figure(key).locator(f'.modebar-btn[data-title="{name}"]')
+
+    @property
+    def scores(self):
+        return self.page.locator('[data-key="scores"]').inner_text()
+
+    @property
+    def text(self):
+        return self.page.locator(".stApp").inner_text()
