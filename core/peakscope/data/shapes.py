@@ -46,7 +46,7 @@ def _polar(radius: Floats | float, angle: Floats) -> Floats:
 
 
 def _blurred(X: Floats, spread: Floats | float, random: Generator) -> Floats:
-    return X + np.reshape(spread, (-1, 1)) * random.standard_normal(X.shape)
+    return np.asarray(X + np.reshape(spread, (-1, 1)) * random.standard_normal(X.shape))
 
 
 def _along(y: Ints, random: Generator) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.memory import require_memory
 from peakscope.runtime.progress import report, tracked
+from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
 from peakscope.runtime.workers import in_parallel, serial_blas
 
@@ -68,7 +69,7 @@ def principal_components(X: Floats, dimensions: int = 2) -> Projection:
     gram = centred @ centred.T if n <= _LARGEST_COVARIANCE else None
 
     def multiply(block: Floats) -> Floats:
-        return centred @ (block.T @ centred).T if gram is None else gram @ block
+        return np.asarray(centred @ (block.T @ centred).T if gram is None else gram @ block)
 
     values, vectors = _leading_eigenpairs(task, multiply, n, dimensions)
     return _oriented(vectors * np.sqrt(values), values, np.vdot(centred, centred), dimensions)
@@ -86,7 +87,7 @@ def classical_scaling(distances: Floats, dimensions: int = 2) -> Projection:
 
     def multiply(block: Floats) -> Floats:
         product = (squared @ (block - block.mean(axis=0)).astype(np.float32)).astype(np.float64)
-        return np.asarray(product.mean(axis=0) - product) / 2
+        return np.asarray((product.mean(axis=0) - product) / 2)
 
     values, vectors = _leading_eigenpairs("Placing the items", multiply, n, dimensions)
     values[values < 1e-6 * values[0]] = 0  # Rounding, which would be drawn as a real axis.
@@ -107,7 +108,7 @@ def tsne(X: Floats, dimensions: int = 2, precomputed: bool = False, seed: int = 
         return Projection(start, note="There are too few distinct items for t-SNE.")
 
     report("Computing t-SNE", 0)
-    fitted = np.sort(np.random.default_rng(seed).permutation(n)[:_TSNE_SAMPLE])
+    fitted = sampled_rows(n, _TSNE_SAMPLE)
     if precomputed:
         data, sample = X, X[np.ix_(fitted, fitted)] / unit
     else:

@@ -1,0 +1,1 @@
+"""Semi-supervised multi-instance learning with density peaks."""

@@ -1,0 +1,129 @@
+"""From bags to vectors: scaling, distances, and the representatives that density peaks picks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from peakscope.geometry.bags import BAG_DISTANCES, Bags, distances_between, middle_of
+from peakscope.geometry.space import Space, as_space
+from peakscope.methods.dp.centres import count_for_share
+from peakscope.methods.dp.stages import DecisionGraph, cutoff_distance, decision_graph
+from peakscope.methods.parameters import Choice
+from peakscope.methods.smdp.recipe import Recipe
+from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.stages import stage
+
+SCALINGS = ("none", "standard", "minmax")
+
+DISTANCE = Choice(
+    name="distance",
+    label="Bag distance",
+    effect=(
+        "Each instance has a nearest one in the other bag. Average takes the mean of those gaps, "
+        "maximum the widest and minimum the narrowest. Virtual compares the bags' means."
+    ),
+    options=BAG_DISTANCES,
+    default="average",
+)
+
+
+def bag_distances(bags: Iterable[ArrayLike], distance: str = "average") -> Floats:
+    """The distance between every two bags.
+
+    Parameters
+    ----------
+    bags : n arrays of shape (n_instances, n_features).
+    distance : "average", "maximum" or "minimum" Hausdorff, or "virtual": between the bags' means.
+
+    Returns
+    -------
+    ndarray of shape (n, n)
+
+    Examples
+    --------
+    >>> bag_distances([[[0, 0], [6, 8]], [[0, 0]]], "maximum").tolist()
+    [[0.0, 10.0], [10.0, 0.0]]
+    """
+    return bag_space(as_bags(list(bags)), "none", DISTANCE.check(distance)).points
+
+
+@stage
+def as_bags(bags: list[ArrayLike]) -> Bags:
+    """The bags in one array, or a ValueError that names the faulty one. A flat bag is one row."""
+    if not bags:
+        raise ValueError("There are no bags. Give at least one.")
+    tables: list[Floats] = []
+    for number, bag in enumerate(bags, 1):
+        try:
+            table = np.atleast_2d(bag).astype(np.float64, casting="same_kind", copy=False)
+        except (TypeError, ValueError):
+            raise ValueError(f"Bag {number} is not a table of numbers.") from None
+        if table.size == 0 or table.ndim > 2:
+            raise ValueError(
+                f"Bag {number} has shape {table.shape}. A bag must be a table with at least one "
+                "instance (row) and one feature (column)."
+            )
+        if tables and table.shape[1] != tables[0].shape[1]:
+            raise ValueError(
+                f"Bag {number} has {table.shape[1]} features and bag 1 has {tables[0].shape[1]}. "
+                "All bags need the same features."
+            )
+        tables.append(table)
+    instances = as_space(np.concatenate(tables), "euclidean").points
+    return Bags(instances, np.cumsum([0, *map(len, tables)], dtype=np.int64))
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """How each feature is shifted and divided; `unit` is None if it is left alone."""
+
+    origin: Floats
+    unit: Floats | None
+
+    def apply(self, bags: Bags) -> Bags:
+        if self.unit is None:
+            return bags
+        return Bags((bags.instances - self.origin) / self.unit, bags.starts)
+
+
+@stage
+def scaling_of(bags: Bags, scaling: str) -> Scaling:
+    origin = middle_of(bags.instances)
+    if scaling == "none":
+        return Scaling(origin, None)
+    centred = bags.instances - origin
+    spread = centred.std(axis=0) if scaling == "standard" else np.ptp(centred, axis=0)
+    return Scaling(origin, np.where(spread > 0, spread, 1))
+
+
+@stage
+def bag_space(bags: Bags, scaling: str, distance: str) -> Space:
+    """The matrix of distances. Equal bags get equal rows, so that row numbers break their ties."""
+    first, twin = bags.distinct()
+    scaled = scaling_of(bags, scaling).apply(
+        bags if len(first) == bags.size else bags.subset(first)
+    )
+    space = Space(distances_between(scaled, scaled, distance), "precomputed")
+    return space if len(first) == bags.size else space.subset(twin)
+
+
+def graph_of(space: Space, recipe: Recipe) -> DecisionGraph:
+    return decision_graph(space, recipe.kernel, cutoff_distance(space, recipe.r))
+
+
+def representatives(space: Space, recipe: Recipe) -> Ints:
+    """The share u of the bags with the largest λ, by falling λ."""
+    return _leading(graph_of(space, recipe), count_for_share(recipe.u, space.size))
+
+
+@stage
+def _leading(graph: DecisionGraph, count: int) -> Ints:
+    return graph.ranking[:count]
+
+
+@stage
+def mapped(space: Space, centers: Ints) -> Floats:
+    """Each bag as the vector of its distances to the representatives."""
+    return space.points.take(centers, axis=1)

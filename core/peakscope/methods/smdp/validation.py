@@ -1,0 +1,143 @@
+"""Repeated cross-validation over the labelled bags."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from peakscope.geometry.space import Space
+from peakscope.methods.smdp.classifiers import fit_classifier, majority, nearest_classes
+from peakscope.methods.smdp.recipe import Recipe
+from peakscope.methods.smdp.stages import mapped, representatives
+from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.progress import as_part
+from peakscope.runtime.stages import StageCache, remembering, stage
+from peakscope.runtime.workers import in_parallel, serial_blas
+
+Outcome = TypeVar("Outcome")
+
+_FEW_BAGS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """`of[repeat, i]` is the fold of bag `labelled[i]`, whose class is `classes[i]`.
+
+    A *split* holds out one fold of one repeat; they are numbered repeat by repeat.
+    """
+
+    labelled: Ints
+    classes: Ints
+    of: Ints
+    count: int
+
+    @property
+    def splits(self) -> range:
+        return range(len(self.of) * self.count)
+
+    def held_out(self, split: int) -> Ints:
+        """Positions in `labelled`."""
+        return np.flatnonzero(self.of[split // self.count] == split % self.count)
+
+    def training(self, split: int) -> Ints:
+        return np.flatnonzero(self.of[split // self.count] != split % self.count)
+
+    def assembled(self, by_split: Sequence[Ints]) -> Ints:
+        """(repeats, labelled) from each split's predictions."""
+        predicted = np.empty_like(self.of)
+        for split, part in enumerate(by_split):
+            predicted[split // self.count, self.held_out(split)] = part
+        return predicted
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """`scores` holds each repeat's accuracy in percent. `protocol` says how they were measured."""
+
+    scores: Floats
+    protocol: str
+
+    @property
+    def mean(self) -> float:
+        return float(self.scores.mean())
+
+    @property
+    def std(self) -> float:
+        """The sample deviation of the repeats; 0 for a single repeat."""
+        return float(self.scores.std(ddof=1)) if len(self.scores) > 1 else 0.0
+
+    @property
+    def latex(self) -> str:
+        return f"${self.mean:.1f}_{{{self.std:.1f}}}$"
+
+    def __repr__(self) -> str:
+        return f"Validation(mean={self.mean:.1f}, std={self.std:.1f})"
+
+
+@stage
+def make_folds(classes: Ints, count: int, repeats: int, stratified: bool, seed: int) -> Folds:
+    """Deal the shuffled bags out like cards, class by class if `stratified`. No fold is empty."""
+    labelled = np.flatnonzero(classes >= 0)
+    known, count = classes[labelled], min(count, len(labelled))
+    random, of = np.random.default_rng(seed), np.empty((repeats, len(labelled)), np.int64)
+    for folds in of:
+        order = random.permutation(len(labelled))
+        if stratified:
+            order = order[np.argsort(known[order], kind="stable")]
+        folds[order] = np.arange(len(labelled)) % count
+    return Folds(labelled, known, of, count)
+
+
+@stage
+def held_out_predictions(space: Space, folds: Folds, recipe: Recipe, per_fold: bool) -> Ints:
+    """(repeats, labelled): each bag's class according to a classifier that never saw its label."""
+    shared = None if per_fold else representatives(space, recipe)
+    if shared is not None and recipe.classifier == "knn":
+        vectors = _labelled_vectors(mapped(space, shared), folds.labelled)
+        return np.array(
+            [majority(nearest_classes(vectors, folds.classes, of, of, recipe.k)) for of in folds.of]
+        )
+
+    def predict(split: int) -> Ints:
+        return predict_split(space, folds, split, recipe, shared)
+
+    return folds.assembled(over_splits(folds.splits, space.size, predict))
+
+
+def predict_split(
+    space: Space, folds: Folds, split: int, recipe: Recipe, centers: Ints | None
+) -> Ints:
+    """The classes of the held-out bags. Without `centers`, they are found among the other bags."""
+    training, held_out = folds.training(split), folds.labelled[folds.held_out(split)]
+    if centers is None:
+        others = np.delete(np.arange(space.size), held_out)
+        centers = others[representatives(space.subset(others), recipe)]
+    vectors = mapped(space, centers)
+    model = fit_classifier(vectors[folds.labelled[training]], folds.classes[training], recipe)
+    return model.predict(vectors[held_out])
+
+
+def over_splits(
+    splits: range, size: int, work: Callable[[int], Outcome], task: str = "Cross-validating"
+) -> list[Outcome]:
+    """Small splits share the cores. Large ones run in turn, each on all of them."""
+
+    def run(start: int, stop: int) -> list[Outcome]:
+        with remembering(StageCache()):  # A fold's stages are of no use afterwards.
+            return [work(split) for split in splits[start:stop]]
+
+    if size <= _FEW_BAGS:
+        with serial_blas():
+            parts = in_parallel(task, len(splits), run, min(10, _FEW_BAGS // size))
+        return [outcome for part in parts for outcome in part]
+    outcomes = []
+    for done in range(len(splits)):
+        with as_part(task, done, len(splits)):
+            outcomes += run(done, done + 1)
+    return outcomes
+
+
+@stage
+def _labelled_vectors(vectors: Floats, labelled: Ints) -> Space:
+    return Space(vectors if len(labelled) == len(vectors) else vectors[labelled], "euclidean")
