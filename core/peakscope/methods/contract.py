@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from numpy.typing import NDArray
 
 from peakscope.data.dataset import Dataset, Kind
-from peakscope.methods.parameters import Parameter, Settings, check_settings
+from peakscope.methods.parameters import Number, Parameter, Settings, check_settings
 from peakscope.runtime.arrays import Ints
 from peakscope.runtime.stages import remembering
 
@@ -52,7 +52,15 @@ class Method(Generic[Outcome]):
     compute_many: Callable[[Dataset, Sequence[Settings]], Iterator[Outcome]] | None = None
 
     def parameter(self, name: str) -> Parameter:
-        return {parameter.name: parameter for parameter in self.parameters}[name]
+        known = {parameter.name: parameter for parameter in self.parameters}
+        if name not in known:
+            raise ValueError(f"There is no setting {name!r}. Choose from {', '.join(known)}.")
+        return known[name]
+
+    def number(self, name: str) -> Number:
+        parameter = self.parameter(name)
+        assert isinstance(parameter, Number)
+        return parameter
 
     def check(self, settings: Settings) -> dict[str, Any]:
         return check_settings(self.parameters, settings)
