@@ -1,1 +1,47 @@
-"""x"""
+"""Data: how the file was read and how to change that; or make data of your own."""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.parts import controls, making, reading_choices
+from pages.parts.board import board
+from pages.parts.data_picker import go_to
+from pages.parts.overview import overview
+from pages.parts.session import workspace
+from pages.parts.toolbar import placement
+from pages.parts.work import work
+from peakscope.data.samples import SAMPLES
+
+VIEWS = {"read": "This data", "shapes": "Make shapes", "paint": "Paint"}
+PREVIEW_ROWS, PREVIEW_COLUMNS = 500, 100
+
+entry, choices = workspace().entry, workspace().choices
+dataset, view = entry.dataset, choices.setdefault("data view", "read")
+
+label, onward = go_to("Cluster it ›", "smdp" if dataset.kind == "bags" else "dp")
+placing = placement(dataset, entry.display) if view == "read" and dataset.kind == "points" else []
+tabs = controls.tabs("view", VIEWS, view, partial(making.switch_view, workspace()), "views")
+controls.panel(
+    "toolbar", [tabs, *placing, controls.button("onward", label, onward, primary=True)], row=True
+)
+
+if view == "shapes":
+    making.shapes()
+elif view == "paint":
+    making.paint()
+else:
+    with st.sidebar:
+        reading_choices.menus(entry)
+    picture, words = st.columns([3, 2], gap="small")
+    with words:
+        notes = [SAMPLES[entry.key].blurb] if entry.key in SAMPLES else []
+        notes += [reading_choices.summary(dataset), *dataset.notes]
+        lines = [controls.text(f"note-{i}", note) for i, note in enumerate(notes)]
+        controls.panel("notes", [controls.text("name", "", "lead", entry.title), *lines])
+        reading_choices.column_lists(entry)
+    with picture:
+        board("overview", [work("Drawing", partial(overview, dataset, entry.display))])
+    if dataset.table:
+        preview = dataset.table.frame(slice(PREVIEW_ROWS)).iloc[:, :PREVIEW_COLUMNS]
+        st.dataframe(preview, height=235, row_height=26)

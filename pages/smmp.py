@@ -1,1 +1,47 @@
-"""x"""
+"""SMMP: the scatter, its decision graph, and the two curves that choose k and the count."""
+
+from pages.parts.figure import Figure
+from pages.parts.method_page import method_page
+from pages.parts.page_plan import PagePlan
+from pages.parts.steps.smmp import peaks_against_k, stability, steps
+from pages.parts.tuned import Tuned, chain
+from peakscope.methods.smmp.method import SMMPResult
+
+Page = Tuned[SMMPResult]
+
+
+def pictures(page: Page) -> list[Figure]:
+    result, at, row = page.result, page.positions, page.display.inspected
+    parents = [] if row is None else [at.path(chain(row, result.parent, result.peaks))]
+    peaks = page.marks(result.peaks, at.x, at.y, radius=4.5)
+    return [
+        page.scatter(*parents, peaks, hint=f"merged from {len(result.peaks):,} density peaks"),
+        page.decision_graph(
+            result.rho,
+            result.delta,
+            page.marks(result.peaks, result.rho, result.delta, radius=4.5),
+            hint="peaks are marked · drag to find points",
+        ),
+    ]
+
+
+def parents(page: Page, row: int) -> dict[str, str]:
+    result = page.result
+    return {
+        "ρ, θ": f"{result.rho[row]:.4g}, {result.theta[row]:.3g}",
+        "Parents up to the peak": " → ".join(map(str, chain(row, result.parent, result.peaks))),
+    }
+
+
+method_page(
+    PagePlan(
+        method="smmp",
+        main=("k", "eta", "n_clusters"),
+        pictures=pictures,
+        insets=lambda page: [peaks_against_k(page), stability(page)],
+        curves=("k",),
+        heat_maps=(("k", "eta"), ("k", "n_clusters")),
+        steps=steps,
+        details=parents,
+    )
+)

@@ -1,1 +1,38 @@
-"""x"""
+"""Spectral clustering, and the feedback variant that finds the count from a goal."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pages.parts import controls
+from pages.parts.controls import Control
+from pages.parts.feedback import feedback_plan
+from pages.parts.method_page import method_page
+from pages.parts.page_plan import PagePlan
+from pages.parts.session import workspace
+from pages.parts.steps.spectral import eigenvalues, embedding, steps
+from pages.parts.tuned import Controlled
+
+
+def variant(page: Controlled[Any]) -> Sequence[Control]:
+    def switch(method: str) -> None:
+        page.display.feedback = method == "feedback"
+
+    options = {"spectral": "Spectral", "feedback": "With feedback"}
+    return [controls.tabs("variant", options, page.method.key, switch)]
+
+
+if workspace().entry.display.feedback:
+    method_page(feedback_plan(variant))
+else:
+    method_page(
+        PagePlan(
+            method="spectral",
+            main=("n_clusters", "k", "epsilon", "sigma", "graph"),
+            pictures=lambda page: [page.scatter(), embedding(page)],
+            insets=lambda page: [eigenvalues(page)],
+            curves=("k", "epsilon", "sigma"),
+            heat_maps=(("k", "sigma"), ("k", "n_clusters"), ("sigma", "n_clusters")),
+            steps=steps,
+            tools=variant,
+        )
+    )

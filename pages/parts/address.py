@@ -97,12 +97,7 @@ def _open_data(workspace: Workspace, link: Mapping[str, str]) -> None:
         if "reading" in link or workspace.entry.source:
             sources.reread(workspace.entry, Reading.of(dict(json.loads(link.get("reading", "{}")))))
     elif "shape" in link:
-        shape, *texts = link["shape"].split(",")
-        values = [parameter.default for parameter in sources.SHAPE_PARAMETERS]
-        values[: len(texts)] = [
-            p.parse(t) for p, t in zip(sources.SHAPE_PARAMETERS, texts, strict=False)
-        ]
-        sources.open_shape(workspace, shape, *values)
+        sources.open_shape(workspace, **sources.shape_recipe(link["shape"]))
 
 
 def _set_scene(entry: Entry, link: Mapping[str, str], method: Method[Any]) -> None:

@@ -28,9 +28,12 @@ def cluster_slots(display: Display, dataset: Dataset, labels: Ints) -> Ints:
         display.coloured = labels, keep_colours(dataset.classes, labels)
     elif display.coloured[0] is not labels:
         before, slots = display.coloured
-        previous = np.append(slots, -1).astype(np.int32)[before]
-        display.coloured = labels, keep_colours(previous, labels)
+        display.coloured = labels, keep_colours(slots_by_item(slots, before), labels)
     return display.coloured[1]
+
+
+def slots_by_item(slots: Ints, labels: Ints) -> Ints:
+    return np.append(slots, -1).astype(np.int32)[labels]
 
 
 def by_cluster(labels: Ints, slots: Ints) -> Colouring:
@@ -40,10 +43,12 @@ def by_cluster(labels: Ints, slots: Ints) -> Colouring:
     return Colouring(labels, [colour_of(slot) for slot in slots], names)
 
 
-def by_class(codes: Ints, names: Sequence[str]) -> Colouring:
+def by_class(
+    codes: Ints, names: Sequence[str], legend: bool = True, colours: Sequence[str] = CLUSTERS
+) -> Colouring:
     names = names[:_NAMED_CLUSTERS]
-    legend = [(name, colour_of(code)) for code, name in enumerate(names)]
-    return Colouring(codes, CLUSTERS, names, legend)
+    entries = [(name, colours[code % len(colours)]) for code, name in enumerate(names)]
+    return Colouring(codes, colours, names, entries if legend else ())
 
 
 def by_flag(flags: Flags, unset: str, flagged: str) -> Colouring:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import streamlit as st
+
 from pages.parts.channel import mount
 from pages.parts.session import Gesture, this_run
 
@@ -52,12 +54,13 @@ def select(
 def tabs(
     name: str,
     options: Mapping[str, str],
-    value: str | None,
+    value: str | tuple[str, ...] | None,
     on_change: OnChange,
     look: Literal["views", "chips", "swatches"] = "chips",
     colours: Sequence[str] = (),
 ) -> Control:
-    spec = {"options": list(options.items()), "value": value, "look": look, "colours": colours}
+    chosen = value if isinstance(value, tuple) else (value,)
+    spec = {"options": list(options.items()), "chosen": chosen, "look": look, "colours": colours}
     return _control("tabs", name, _one_of(options, on_change), **spec)
 
 
@@ -85,8 +88,8 @@ def button(
     return _control("button", name, clicked, **spec)
 
 
-def player(position: int, seconds: Sequence[float], on_change: OnChange) -> Control:
-    return _control("player", "play", on_change, value=position, seconds=seconds)
+def player(position: int, seconds: Sequence[float], start: bool, on_change: OnChange) -> Control:
+    return _control("player", "play", on_change, value=position, seconds=seconds, start=start)
 
 
 def text(
@@ -97,6 +100,13 @@ def text(
     help: str = "",
 ) -> Control:
     return _control("text", name, None, value=value, look=look, label=label, help=help)
+
+
+def table(
+    name: str, header: Sequence[str], rows: Sequence[Sequence[str | tuple[str, bool]]]
+) -> Control:
+    """A cell is its text, or its text and whether that is bold."""
+    return _control("table", name, None, header=header, rows=rows)
 
 
 def group(name: str, children: Sequence[Control], label: str = "") -> Control:
@@ -120,3 +130,17 @@ def panel(key: str, controls: Sequence[Control], row: bool = False) -> None:
 
     content = {"part": "controls", "items": [control.spec for control in controls], "row": row}
     mount(key, {**content, "received": this_run().received if handlers else 0}, changed)
+
+
+def download(label: str, content: Callable[[], bytes | str], name: str, refusal: str = "") -> None:
+    """`content` is made on the click. `label` and `refusal` are Markdown: never users' text."""
+    look: Any = {"icon": ":material/download:", "size": "small", "on_click": "ignore"}
+    st.download_button(
+        label,
+        content,
+        name,
+        key=f"download-{label}",
+        help=refusal or None,
+        disabled=bool(refusal),
+        **look,
+    )

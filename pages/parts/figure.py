@@ -46,7 +46,7 @@ class Marks:
     x: ArrayLike
     y: ArrayLike
     colours: Sequence[str] = ("ink",)
-    symbol: Literal["disc", "diamond", "ring"] = "disc"
+    symbol: Literal["disc", "diamond", "ring", "outline"] = "disc"
     radius: float = 6
     texts: Sequence[str] = ()
 
@@ -73,6 +73,11 @@ class Line:
     colour: str = ACCENT
     deviation: ArrayLike | None = None
     style: Literal["line", "markers", "both", "bars"] = "both"
+
+    @property
+    def bar_width(self) -> float:
+        gaps = np.abs(np.diff(np.asarray(self.x, float)))
+        return 0.8 * float(gaps.min() if len(gaps) else 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,7 +190,8 @@ class Figure:
             spread = np.asarray(line.deviation if name == "y" and line.deviation is not None else 0)
             parts += [values, values - spread, values + spread]
             if line.style == "bars":
-                parts += [[0]] if name == "y" else [values - 0.5, values + 0.5]
+                half = line.bar_width / 2
+                parts += [[0]] if name == "y" else [values - half, values + half]
         placed = [axis.place(part) for part in parts]
         ends = [f(part) for part in placed if part.size for f in (np.fmin.reduce, np.fmax.reduce)]
         ends = [float(end) for end in ends if np.isfinite(end)] or [0.0]

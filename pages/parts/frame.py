@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 from streamlit.navigation.page import Page
 
-from pages.parts import address, controls, sources
+from pages.parts import address, controls, lessons, sources
 from pages.parts.channel import answer, open_channel, receive
 from pages.parts.data_picker import pick_data
 from pages.parts.session import Run, begin_run
@@ -52,6 +52,7 @@ def frame(pages: Mapping[str, Page], current: Page) -> None:
             controls.panel(
                 "message", [controls.text("problem", state.problem, "error"), dismiss], row=True
             )
+        lessons.banner(state, key)
     try:
         current.run()
     except Stopped:
@@ -81,7 +82,7 @@ def _exported(run: Run) -> tuple[str, bytes] | None:
 
 
 def _arrive(run: Run, page: str) -> bool:
-    """Fill a new workspace, from the address or from before a reload. False while that must wait."""
+    """Fill a new workspace, from the address or from before a reload. False if that must wait."""
     state, link = run.session, st.session_state.setdefault("link", st.query_params.to_dict())
     if state.arrived:
         return True
@@ -94,7 +95,7 @@ def _arrive(run: Run, page: str) -> bool:
         if not link and page == "dp" and workspace.entry.dataset.kind == "bags":
             state.destination = "smdp"
     # After a reload the workspace knows more than its address, unless this is another link.
-    if link and link != workspace.address and not st.session_state.get("followed") == id(workspace):
+    if link and link != workspace.address and st.session_state.get("followed") != id(workspace):
         method = page if page in METHOD_KEYS else None
         _attempt(run, "Opening the link", partial(address.follow, workspace, link, method))
     st.session_state["followed"] = id(workspace)

@@ -11,7 +11,7 @@ from pages.parts.page_plan import PagePlan
 from pages.parts.session import this_run
 from pages.parts.sidebar import method_controls
 from pages.parts.toolbar import toolbar
-from pages.parts.tuned import Controlled, Tuned
+from pages.parts.tuned import Controlled
 from pages.parts.tuning import Pin
 from pages.parts.views.clusters import show_clusters
 from pages.parts.views.explore import explore
@@ -58,7 +58,7 @@ def method_page(plan: PagePlan[Any]) -> None:
         st.rerun()
 
     tuning.last_drawn = tuning.settings
-    tuned = Tuned(method, entry.dataset, tuning, entry.display, run.session, result)
+    tuned = page.showing(result)
     run.chosen = {**result.chosen, **plan.on_auto(tuned)}
     if tuning.pinning:
         score = work("Scoring", lambda: headline(entry.dataset, result))

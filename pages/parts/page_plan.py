@@ -34,6 +34,7 @@ class PagePlan(Generic[Outcome]):
     tools : further controls, above the sliders.
     on_auto : values to show on sliders that are automatic, beyond the result's `chosen`.
     details : what to say of a clicked item, beyond its row.
+    remarks : what to say beside the scores.
     views : further tabs, by key: a title and what draws it.
     """
 
@@ -48,6 +49,7 @@ class PagePlan(Generic[Outcome]):
     tools: Callable[[Controlled[Outcome]], Sequence[Control]] = lambda page: ()
     on_auto: Callable[[Tuned[Outcome]], Mapping[str, float]] = lambda page: {}
     details: Callable[[Tuned[Outcome], int], Mapping[str, str]] = lambda page, row: {}
+    remarks: Callable[[Tuned[Outcome]], Sequence[str]] = lambda page: ()
     views: Mapping[str, tuple[str, Callable[[Tuned[Outcome]], None]]] = field(default_factory=dict)
     # Draws an explanation and a way forward, and returns True, if the method cannot start yet.
     blocked: Callable[[Controlled[Outcome]], bool] = lambda page: False

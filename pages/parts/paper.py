@@ -68,7 +68,7 @@ def _frame(axes: Any, figure: Figure, limits: Sequence[Sequence[float]]) -> None
     if figure.x.names:
         axes.tick_params("x", labelrotation=90 * (len("".join(figure.x.names)) > 45))
     if 0 < len(entries := figure.legend()) <= _LEGEND_ENTRIES:
-        handles = [Line2D([], [], marker="o", linestyle="", color=c) for _, c in entries]
+        handles = [Line2D([], [], marker="o", linestyle="", color=_colour(c)) for _, c in entries]
         names = [name for name, _ in entries]
         axes.legend(handles, names, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
@@ -99,7 +99,7 @@ def _marks(axes: Any, figure: Figure, marks: Marks) -> None:
     if not len(x):
         return
     colours = [_colour(marks.colours[i % len(marks.colours)]) for i in range(len(x))]
-    face, edge = ("none", colours) if marks.symbol == "ring" else (colours, "black")
+    face, edge = ("none", colours) if marks.symbol in ("ring", "outline") else (colours, "black")
     shape = "D" if marks.symbol == "diamond" else "o"
     axes.scatter(x, y, s=marks.radius**2, marker=shape, facecolors=face, edgecolors=edge, zorder=3)
     for text, *where in zip(marks.texts, x, y, strict=False):
@@ -119,7 +119,7 @@ def _segments(axes: Any, figure: Figure, layer: Segments) -> None:
 def _line(axes: Any, figure: Figure, line: Line) -> None:
     x, y = figure.x.place(line.x), figure.y.place(line.y)
     if line.style == "bars":
-        axes.bar(x, y, color=line.colour)
+        axes.bar(x, y, line.bar_width, color=line.colour)
         return
     shape = {"line": "-", "markers": "o", "both": "o-"}[line.style]
     axes.plot(x, y, shape, color=line.colour, markersize=3)

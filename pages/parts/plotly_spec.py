@@ -71,7 +71,10 @@ def _layout(figure: Figure) -> Spec:
         }
         return {**layout, "scene": scene, "margin": dict.fromkeys("lrtb", 0)}
     longest = max((len(_short(name)) for name in figure.y.names), default=4)
-    left, bottom = 8 if figure.y.bare else 30 + 6 * longest, 8 if figure.x.bare else 40
+    left, bottom = (
+        8 if figure.y.bare else 30 + 6 * longest,
+        8 if figure.x.bare else 40 if figure.x.label else 24,
+    )
     layout["margin"] = {"l": left, "b": bottom, "r": 12, "t": 8, "autoexpand": False}
     layout["xaxis"], layout["yaxis"] = _axis(figure, "x"), _axis(figure, "y")
     if figure.same_units:
@@ -113,7 +116,7 @@ def _line_traces(figure: Figure, line: Line) -> list[Spec]:
         "marker": {"color": line.colour},
     }
     if line.style == "bars":
-        return [{**trace, "type": "bar", "width": 0.8}]
+        return [{**trace, "type": "bar", "width": line.bar_width}]
     trace["marker"]["size"] = 5
     trace["mode"] = {"line": "lines", "markers": "markers", "both": "lines+markers"}[line.style]
     traces = [{**trace, "type": "scatter", "line": {"color": line.colour, "width": 2}}]

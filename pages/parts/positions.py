@@ -1,14 +1,20 @@
 """Where each item is drawn."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from pages.parts.figure import Axis, Segments
+from pages.parts.figure import Axis, Dots, Figure, Marks, Segments
+from pages.parts.tuning import Display
 from peakscope.data.dataset import Dataset
 from peakscope.geometry.projection import classical_scaling, principal_components, tsne
 from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
+
+_MOST_IN_3D = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +35,25 @@ class Positions:
         """The coordinates of `Segments` that join these items."""
         return self.x[start], self.y[start], self.x[end], self.y[end]
 
+    def bare(self) -> "Positions":
+        return replace(self, x_axis=Axis(bare=True), y_axis=Axis(bare=True))
+
+    def figure(self, layers: Sequence[Dots | Marks | Segments], **figure: Any) -> Figure:
+        """With these axes. In 3-D only a sample of the first layer's dots is drawn."""
+        axes = {"x": self.x_axis, "y": self.y_axis, "view": self.name}
+        if self.z is None:
+            return Figure(
+                layers=layers, **axes | {"same_units": self.same_units, "tool": "zoom"} | figure
+            )
+        assert isinstance(layers[0], Dots)
+        rows, colouring = sampled_rows(len(self.x), _MOST_IN_3D), layers[0].colouring
+        codes = None if colouring.codes is None else colouring.codes[rows]
+        colouring = replace(colouring, codes=codes, opacity=None)
+        dots = Dots(self.x[rows], self.y[rows], colouring, z=self.z[rows])
+        hint = f"a sample of {len(rows):,} · " * (len(rows) < len(self.x)) + "drag to turn"
+        solid = {"key": f"{figure['key']}-3d", "z": self.z_axis, "hint": hint}
+        return Figure(layers=[dots], **figure | axes | solid)
+
     def path(self, rows: Ints) -> Segments:
         ends = self.ends(rows[:-1], rows[1:])
         return Segments(*ends, width=2, opacity=0.9, arrows=True, on_top=True)
@@ -43,8 +68,22 @@ def ways_to_show(dataset: Dataset) -> dict[str, str]:
     return {"pca": "PCA", "columns": "Two columns", "tsne": "t-SNE", "3d": "3-D"}
 
 
+def positions_for(
+    dataset: Dataset, display: Display, distances: Floats | None = None, flat: bool = True
+) -> Positions:
+    """As the user chose; `flat` is for figures that are drawn on. Bags need their `distances`."""
+    ways = [way for way in ways_to_show(dataset) if not (flat and way == "3d")]
+    show = display.show if display.show in ways else ways[0]
+    distances = dataset.X if dataset.kind == "distances" else distances
+    return _placed(dataset, distances, show, display.columns)
+
+
+def instance_positions(dataset: Dataset) -> Positions:
+    return _placed(dataset, None, "pca" if dataset.X.shape[1] > 2 else "columns", (0, 1))
+
+
 @stage
-def positions_of(
+def _placed(
     dataset: Dataset, distances: Floats | None, show: str, columns: tuple[int, int]
 ) -> Positions:
     """`distances` is the matrix to draw from, for data that has no coordinates."""

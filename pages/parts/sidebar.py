@@ -1,5 +1,6 @@
 """A method's parameters as controls, made from their one description."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -68,13 +69,16 @@ def _controls(page: Controlled[Any], parameters: Sequence[Parameter]) -> list[Co
 
 
 def _change(page: Controlled[Any], parameter: Parameter, value: Any) -> None:
-    if isinstance(parameter, Number) and isinstance(value, str):
-        typed = value.strip().lower()
-        value = parameter.default if typed in ("", "auto") else parameter.parse(typed_number(typed))
-    page.change(**{parameter.name: value})
+    page.change(**{parameter.name: parsed(parameter, value)})
 
 
-def typed_number(text: str) -> str:
-    """A decimal comma as a point, unless it could as well be a thousands separator."""
-    whole, _, fraction = text.partition(",")
-    return text if len(fraction) == 3 and whole.strip("0") else text.replace(",", ".")
+def parsed(parameter: Parameter, value: Any) -> Any:
+    """A control's report as a checked value. A slider's may be typed, with a decimal comma too."""
+    if not (isinstance(parameter, Number) and isinstance(value, str)):
+        return parameter.check(value)
+    typed = value.strip().lower()
+    if typed in ("", "auto"):
+        return parameter.default
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", typed):  # Thousands, or else ambiguous and refused.
+        return parameter.parse(typed.replace(",", "") if parameter.whole else typed)
+    return parameter.parse(typed.replace(",", "."))

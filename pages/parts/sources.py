@@ -2,6 +2,7 @@
 
 import os
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from peakscope.data.samples import SAMPLES, load_sample, sample_path
 from peakscope.data.shapes import SHAPES
 from peakscope.data.source import Source
 from peakscope.evaluation.scene import Scene, SceneError
-from peakscope.methods.parameters import Number
+from peakscope.methods.parameters import Number, check_settings
 from peakscope.methods.registry import method_named
 from peakscope.runtime.arrays import Floats, Ints
 
@@ -73,6 +74,29 @@ def open_sample(workspace: Workspace, key: str) -> None:
     workspace.add(workspace.entries.get(key, fresh))
 
 
+def shape_recipe(text: str) -> dict[str, Any]:
+    """The arguments of `open_shape` from its link, such as "moons,1000,0.2,0"."""
+    shape, *texts = text.split(",")
+    given = {p.name: p.parse(each) for p, each in zip(SHAPE_PARAMETERS, texts, strict=False)}
+    return {"shape": shape, **check_settings(SHAPE_PARAMETERS, given)}
+
+
+def painted_points(workspace: Workspace) -> tuple[Floats, Ints]:
+    strokes = workspace.strokes
+    X = np.concatenate([np.empty((0, 2)), *(points for points, _ in strokes)])
+    return X, np.repeat(
+        [group + 1 for _, group in strokes], [len(points) for points, _ in strokes]
+    ).astype(int)
+
+
+def open_painted(workspace: Workspace) -> None:
+    if workspace.strokes:
+        open_made(workspace, "painted", "Painted", *painted_points(workspace), OWN)
+    else:
+        open_sample(workspace, OPENING_SAMPLE)
+        workspace.entries.pop("painted", None)
+
+
 def open_shape(workspace: Workspace, shape: str, size: int, noise: float, seed: int) -> None:
     if shape not in SHAPES:
         raise DataError(f"There is no shape {listed([shape])}. Choose from {', '.join(SHAPES)}.")
@@ -84,7 +108,7 @@ def open_shape(workspace: Workspace, shape: str, size: int, noise: float, seed: 
 def open_made(
     workspace: Workspace, key: str, title: str, X: Floats, y: Ints, link: dict[str, str]
 ) -> None:
-    """Made data goes through a file like any other, so that it can be saved and scenes can name it."""
+    """Made data goes through a file like any other, so that scenes can name it."""
     columns = dict(zip("xyz", X.T, strict=False))
     content = export_table({**columns, "class": np.asarray(y)})
     source = read(f"{key}.csv", content)

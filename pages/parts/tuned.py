@@ -3,28 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Generic
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from pages.parts import colourings
 from pages.parts.figure import Axis, Colouring, Dots, Figure, Marks, Rule, Segments
-from pages.parts.positions import Positions, positions_of, ways_to_show
+from pages.parts.palette import colour_of
+from pages.parts.positions import Positions, positions_for
 from pages.parts.session import Session
 from pages.parts.tuning import Display, Tuning
 from peakscope.data.dataset import Dataset
 from peakscope.evaluation.matching import changed
-from peakscope.runtime.sampling import sampled_rows
 from peakscope.evaluation.scores import mistakes
 from peakscope.evaluation.sweeps import moved_to
 from peakscope.geometry.polygon import rows_inside
-from peakscope.methods.contract import Method, Outcome
-from peakscope.methods.parameters import Number
+from peakscope.methods.contract import Method, Outcome, Result
 from peakscope.runtime.arrays import Flags, Floats, Ints
 
 _MOST_MARKS = 400
 _MOST_NUMBERED = 60
-_MOST_IN_3D = 30_000
+
+Shown = TypeVar("Shown", bound=Result)
 
 
 @dataclass(eq=False)
@@ -41,10 +41,14 @@ class Controlled(Generic[Outcome]):
     def settings(self) -> dict[str, Any]:
         return self.method.check(self.tuning.settings)
 
-    def number(self, name: str) -> Number:
-        parameter = self.method.parameter(name)
-        assert isinstance(parameter, Number)
-        return parameter
+    def showing(self, result: Shown) -> "Tuned[Shown]":
+        method: Any = self.method
+        return Tuned(method, self.dataset, self.tuning, self.display, self.session, result)
+
+    def class_colours(self, more: Sequence[str] = ()) -> dict[str, str]:
+        """A class keeps its colour when another is added by hand."""
+        names = dict.fromkeys([*self.dataset.class_names, *self.display.typed_classes, *more])
+        return {name: colour_of(slot) for slot, name in enumerate(names)}
 
     def is_automatic(self, name: str) -> bool:
         """Whether neither this parameter nor another way to say the same has been set."""
@@ -81,21 +85,14 @@ class Tuned(Controlled[Outcome]):
     @cached_property
     def positions(self) -> Positions:
         """Flat, for figures that are drawn on."""
-        return self._positions(flat=True)
-
-    def _positions(self, flat: bool) -> Positions:
-        ways = [way for way in ways_to_show(self.dataset) if not (flat and way == "3d")]
-        show = self.display.show if self.display.show in ways else ways[0]
-        distances = getattr(self.result, "distances", None)
-        if self.dataset.kind == "distances":
-            distances = self.dataset.X
-        return positions_of(self.dataset, distances, show, self.display.columns)
+        return positions_for(self.dataset, self.display, getattr(self.result, "distances", None))
 
     @cached_property
     def clusters(self) -> Colouring:
-        labels = self.result.labels
-        if self.result.class_names:
-            return colourings.by_class(labels, self.result.class_names)
+        labels, names = self.result.labels, self.result.class_names
+        if names:
+            colours = self.class_colours(names)
+            return colourings.by_class(labels, names, colours=[colours[name] for name in names])
         slots = colourings.cluster_slots(self.display, self.dataset, labels)
         return colourings.by_cluster(labels, slots)
 
@@ -128,10 +125,18 @@ class Tuned(Controlled[Outcome]):
             return colourings.by_column(dataset, int(column))
         return self.clusters
 
-    def marks(self, rows: Ints, x: Floats, y: Floats, numbered: bool = False, **look: Any) -> Marks:
-        """These items at (x, y), in their clusters' colours."""
-        rows = rows[:_MOST_MARKS]
-        labels, palette = self.result.labels[rows], self.clusters.palette
+    def marks(
+        self,
+        rows: Ints,
+        x: Floats,
+        y: Floats,
+        numbered: bool = False,
+        codes: Ints | None = None,
+        **look: Any,
+    ) -> Marks:
+        """These items at (x, y), in the colours of their clusters, or of `codes`."""
+        rows, palette = rows[:_MOST_MARKS], self.clusters.palette
+        labels = self.result.labels[rows] if codes is None else codes[:_MOST_MARKS]
         colours = [palette[label % len(palette)] if label >= 0 else "ink" for label in labels]
         texts = [str(label) for label in labels] if numbered and len(rows) <= _MOST_NUMBERED else ()
         look = {"radius": 6 if len(rows) <= _MOST_NUMBERED else 3.5, "colours": colours, **look}
@@ -176,30 +181,11 @@ class Tuned(Controlled[Outcome]):
 
     def in_depth(self, flat: Figure) -> Figure:
         """The 3-D view in place of the scatter, if the user asked for it."""
-        if (
-            flat.key != "scatter"
-            or self.display.show != "3d"
-            or (at := self._positions(False)).z is None
-        ):
+        distances = getattr(self.result, "distances", None)
+        at = positions_for(self.dataset, self.display, distances, flat=False)
+        if flat.key != "scatter" or at.z is None:
             return flat
-        rows = sampled_rows(self.dataset.size, _MOST_IN_3D)
-        colouring = flat.of(Dots)[-1].colouring
-        codes = None if colouring.codes is None else colouring.codes[rows]
-        dots = Dots(
-            at.x[rows], at.y[rows], replace(colouring, codes=codes, opacity=None), z=at.z[rows]
-        )
-        shown = f"a sample of {len(rows):,} · " * (len(rows) < self.dataset.size)
-        return Figure(
-            key="scatter-3d",
-            title=flat.title,
-            hint=f"{shown}drag to turn",
-            layers=[dots],
-            x=at.x_axis,
-            y=at.y_axis,
-            z=at.z_axis,
-            view=at.name,
-            weight=flat.weight,
-        )
+        return at.figure(flat.of(Dots), key=flat.key, title=flat.title, weight=flat.weight)
 
     def decision_graph(
         self, rho: Floats, delta: Floats, *layers: Marks | Segments | Rule, **figure: Any

@@ -28,6 +28,7 @@ class Tuning:
     pinning: bool = False
     view: str = "explore"
     step: int = 0
+    playing: bool = False
     heat_pair: str = ""
     mid_drag: bool = False
 
@@ -76,3 +77,4 @@ class Display:
     coloured: tuple[Ints, Ints] | None = None
     feedback: bool = False
     suggesting: bool = False
+    compared_count: int | None = None

@@ -2,7 +2,7 @@
 
 import copy
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pages.parts.tuning import Display, Tuning
 from peakscope.data.dataset import Dataset
@@ -30,6 +30,7 @@ class Entry:
     source: Source | None = None
     labels: Source | None = None
     content: bytes | None = None
+    new_bags: Dataset | None = None
     tunings: dict[str, Tuning] = field(default_factory=dict)
     display: Display = field(default_factory=Display)
 
@@ -62,7 +63,7 @@ class Workspace:
     scene: Scene | None = None  # Waits for its files, which gather in `scene_files`.
     scene_files: tuple[Source, ...] = ()
     strokes: tuple[tuple[Floats, int], ...] = ()
-    choices: dict[str, object] = field(default_factory=dict)  # Of pages other than the methods'.
+    choices: dict[str, Any] = field(default_factory=dict)  # Of pages other than the methods'.
     address: dict[str, str] = field(default_factory=dict)
     received: int = 0
 

@@ -42,7 +42,8 @@ def steps(page: Page) -> list[Step]:
         Step(
             "Density",
             rf"d_c=r\cdot\max d_{{ij}}\qquad {formula}",
-            f"A point's density says how crowded it is around it. {counting} Here d_c = {result.dc:.3g}.",
+            f"A point's density says how crowded it is around it. {counting} Here d_c = "
+            f"{result.dc:.3g}.",
             partial(_density, page),
         ),
         Step(

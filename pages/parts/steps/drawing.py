@@ -1,12 +1,16 @@
 """Layers that the steps of several methods share."""
 
+from typing import Any
+
 import numpy as np
 
-from pages.parts.figure import Segments
+from pages.parts.figure import GREY, Figure, Marks, Segments
+from pages.parts.page_plan import Step
 from pages.parts.positions import Positions
-from peakscope.runtime.sampling import sampled_rows
+from pages.parts.tuned import Tuned
 from peakscope.geometry.graph import Graph
 from peakscope.runtime.arrays import Ints
+from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
 
 _MOST_LINES = 15_000
@@ -18,7 +22,7 @@ def _left_out(shown: int, count: int, things: str) -> str:
 
 @stage
 def arrows(at: Positions, parent: Ints, first: Ints | None = None) -> tuple[Segments, str]:
-    """An arrow from each item to its parent, and a hint. Of too many, `first` says which to keep."""
+    """An arrow from each item to its parent, and a hint. Of too many, the `first` are kept."""
     rows = np.flatnonzero(parent >= 0) if first is None else first[parent[first] >= 0]
     shown = rows[sampled_rows(len(rows), _MOST_LINES)] if first is None else rows[:_MOST_LINES]
     lines = Segments(*at.ends(shown, parent[shown]), opacity=0.55, arrows=True)
@@ -47,3 +51,24 @@ def depths(parent: Ints, roots: Ints) -> Ints:
     while (up[up] != up).any():
         depth, up = depth + depth[up], up[up]
     return depth
+
+
+def graph_step(page: Tuned[Any], *layers: Marks) -> Step:
+    """The first step of spectral clustering and of LGC."""
+    kind, sigma = page.settings["graph"], page.settings["sigma"]
+    joined = {
+        "knn": f"its {page.value('k')} nearest neighbours",
+        "mutual": f"those of its {page.value('k')} nearest that also choose it",
+        "epsilon": "all points within ε",
+        "full": "every other point",
+    }[kind]
+
+    def figures() -> list[Figure]:
+        lines, hint = edges(page.positions, page.result.graph)
+        return [page.scatter(lines, *layers, colouring=GREY, title="The graph", hint=hint)]
+
+    local = r"w_{ij}=e^{-c\,d_{ij}^2/(s_i s_j)}", "compared with the neighbourhoods s of its ends"
+    fixed = r"w_{ij}=e^{-D_{ij}/2\sigma^2}", "compared with σ"
+    formula, scale = local if sigma is None else fixed
+    words = f"Each point is joined to {joined}. An edge weighs less the longer it is, {scale}."
+    return Step("Graph", formula, words, figures)

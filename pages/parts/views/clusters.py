@@ -17,7 +17,7 @@ from peakscope.evaluation.scores import confusion
 
 def show_clusters(plan: PagePlan[Any], page: Tuned[Any]) -> None:
     board("described", work("Drawing", lambda: _figures(plan, page)))
-    show_scores(page)
+    show_scores(plan, page)
     names = page.result.class_names
     described = work("Describing the clusters", lambda: profiles(page.dataset, page.result.labels))
     rows = [

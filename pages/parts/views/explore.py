@@ -26,7 +26,7 @@ def explore(plan: PagePlan[Any], page: Tuned[Any]) -> None:
     scores = st.container(key="score-line")
     if page.display.inspected is not None:
         with scores:
-            show_scores(page)
+            show_scores(plan, page)
         inspect(plan, page, page.display.inspected)
         return
     insets = work("Drawing", lambda: plan.insets(page))
@@ -39,7 +39,7 @@ def explore(plan: PagePlan[Any], page: Tuned[Any]) -> None:
     if not page.session.dragging:
         answer()
     with scores:
-        show_scores(page)
+        show_scores(plan, page)
     if names:
         with slots[-1]:
             board("curves", _curves(page, names), "low")
@@ -63,5 +63,5 @@ def _curves(page: Tuned[Any], names: Sequence[str]) -> list[Figure]:
         sweep = partial(curve, page.method, page.dataset, page.settings, name)
         if found := at_rest(page, name, sweep):
             on_pick = partial(pick, found, name)
-            figures.append(score_curve(found, page.number(name), page.value(name), on_pick))
+            figures.append(score_curve(found, page.method.number(name), page.value(name), on_pick))
     return figures

@@ -20,17 +20,9 @@ _FORMATS = {"csv": "CSV", "xlsx": "Excel", "mat": "MATLAB"}
 def labels_button(page: Tuned[Any], form: str = "csv", label: str = "Labels") -> None:
     dataset, result = page.dataset, page.result
     too_long = form == "xlsx" and (dataset.table.n_rows if dataset.table else 0) >= SHEET_ROWS
-    st.download_button(
-        label,
-        lambda: export(dataset, result_columns(result), form),
-        f"{_stem(page)}.{form}",
-        key=f"labels-{label}",
-        help="A sheet cannot hold this many rows." if too_long else None,
-        on_click="ignore",
-        icon=":material/download:",
-        disabled=too_long,
-        size="small",
-    )
+    refusal = "A sheet cannot hold this many rows." * too_long
+    name = f"{_stem(page)}.{form}"
+    controls.download(label, lambda: export(dataset, result_columns(result), form), name, refusal)
 
 
 def _stem(page: Tuned[Any]) -> str:
@@ -57,11 +49,10 @@ def save(entry: Entry, page: Tuned[Any]) -> None:
         "The reading choices, settings and picks, with a digest of the data but not the data. Drop "
         "it in the sidebar, or give it to “peakscope run”, for the same labels.",
     )
-    look: Any = {"on_click": "ignore", "icon": ":material/download:", "size": "small"}
     with st.container(horizontal=True):
-        st.download_button("Scene", scene.to_json, f"{_stem(page)}.json", **look)
+        controls.download("Scene", scene.to_json, f"{_stem(page)}.json")
         if content := entry.content:
-            st.download_button("The data that it needs", lambda: content, page.dataset.name, **look)
+            controls.download("The data that it needs", lambda: content, page.dataset.name)
 
     _section(
         "figures",

@@ -6,6 +6,7 @@ from typing import Any
 from pages.parts import controls
 from pages.parts.channel import answer
 from pages.parts.controls import Control
+from pages.parts.page_plan import PagePlan
 from pages.parts.tuned import Tuned
 from pages.parts.work import work
 from peakscope.evaluation.scores import Score, all_scores, headline
@@ -15,7 +16,7 @@ _SCORED_MID_DRAG = 50_000
 _SHORT_NAMES = {"Davies–Bouldin": "DB", "Calinski–Harabasz": "CH", "Matched accuracy": "Accuracy"}
 
 
-def show_scores(page: Tuned[Any]) -> None:
+def show_scores(plan: PagePlan[Any], page: Tuned[Any]) -> None:
     """While a slider is dragged only the main score follows it; the rest fill in afterwards."""
     dataset, result = page.dataset, page.result
     if not page.session.dragging:
@@ -26,6 +27,9 @@ def show_scores(page: Tuned[Any]) -> None:
         scores = []
     items = [_score(score) for score in scores if score]
     items = items or [controls.text("no-score", "–", "score", "Score")]
+    items += [
+        controls.text(f"remark-{i}", words, "faint") for i, words in enumerate(plan.remarks(page))
+    ]
     if peeked := page.tuning.peeked:
         items.append(controls.text("peeked", f"⚠ {' and '.join(peeked)} {PEEKED}"))
     if page.tuning.pin:

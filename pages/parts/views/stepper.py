@@ -19,7 +19,7 @@ def step_through(plan: PagePlan[Any], page: Tuned[Any]) -> None:
     step = steps[position]
 
     def go_to(target: int | str) -> None:
-        tuning.step = int(target)
+        tuning.step, tuning.playing = int(target), False
 
     def move(by: int) -> None:
         tuning.step += by
@@ -28,7 +28,7 @@ def step_through(plan: PagePlan[Any], page: Tuned[Any]) -> None:
     chapters = {str(titles.index(title)): title for title in titles}
     buttons = [
         controls.button("back", "‹ Back", partial(move, -1), disabled=position == 0),
-        controls.player(position, [each.seconds for each in steps], go_to),
+        controls.player(position, [each.seconds for each in steps], tuning.playing, go_to),
         controls.button("next", "Next ›", partial(move, 1), disabled=position == last),
         controls.tabs("chapter", chapters, str(titles.index(step.title)), go_to),
     ]

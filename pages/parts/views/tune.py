@@ -25,13 +25,15 @@ def tune(plan: PagePlan[Any], page: Tuned[Any]) -> None:
         for pair in plan.heat_maps
         if all(method.parameter(n).applies(page.settings) for n in pair)
     ]
-    pairs = {",".join(pair): " × ".join(symbol(page.number(n)) for n in pair) for pair in usable}
+    pairs = {
+        ",".join(pair): " × ".join(symbol(page.method.number(n)) for n in pair) for pair in usable
+    }
     left, right = st.columns(2, gap="xsmall")
     with left:
         board("tuned", work("Drawing", lambda: [page.in_depth(plan.pictures(page)[0])]))
     if not page.session.dragging:
         answer()
-    show_scores(page)
+    show_scores(plan, page)
     lower_left, lower_right = st.columns(2, gap="xsmall")
     if pairs:
         chosen = tuning.heat_pair if tuning.heat_pair in pairs else next(iter(pairs))
@@ -49,7 +51,10 @@ def tune(plan: PagePlan[Any], page: Tuned[Any]) -> None:
         def pick(across: float, up: float) -> None:
             page.pick(found.reads_labels, **{x: across, y: up})
 
-        numbers, values = [page.number(x), page.number(y)], [page.value(x), page.value(y)]
+        numbers, values = (
+            [page.method.number(x), page.method.number(y)],
+            [page.value(x), page.value(y)],
+        )
         with right:
             board("heat", [heat_map(found, numbers, values, pick)])
         with lower_right:

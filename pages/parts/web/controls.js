@@ -94,7 +94,7 @@ function labelled(className, input, show) {
   const label = element("span", { className: "ps-label" });
   const update = (spec, behind) => {
     setText(label, spec.label);
-    input.ariaLabel = spec.label;
+    input.ariaLabel = spec.label || spec.placeholder;
     if (!behind || !input.dataset.shown) show(spec);
     input.dataset.shown = "yes";
   };
@@ -118,10 +118,15 @@ function toggle(report) {
 }
 
 function entry(report) {
-  const box = element("input", { type: "text", maxLength: 80, onchange: () => report(box.value) });
+  const box = element("input", { type: "text", maxLength: 200 });
+  box.oninput = () => (box.dataset.edited = "yes");
+  box.onchange = () => {
+    delete box.dataset.edited;
+    report(box.value);
+  };
   return labelled("ps-entry", box, ({ value, placeholder }) => {
     box.placeholder = placeholder;
-    if (document.activeElement !== box) box.value = value;
+    if (!box.dataset.edited) box.value = value;
   });
 }
 
@@ -146,9 +151,9 @@ function tabs(report) {
     };
     return { node, update };
   };
-  const update = ({ options, value, look, colours }) => {
+  const update = ({ options, chosen, look, colours }) => {
     node.className = `ps-tabs ps-${look}`;
-    const specs = options.map(([key, text], i) => [key, text, key === value, colours[i]]);
+    const specs = options.map(([key, text], i) => [key, text, chosen.includes(key), colours[i]]);
     reconcile(node, specs, ([key]) => key, tab);
   };
   return { node, update };
@@ -173,7 +178,12 @@ function player(report) {
     timer = setTimeout(tick, 1000 * spec.seconds[next]);
   };
   node.onclick = () => (timer ? stop() : tick());
-  return { node, update: (next) => (spec = next), dispose: stop };
+  const update = (next) => {
+    const starting = next.start && !spec;
+    spec = next;
+    if (starting) timer = setTimeout(tick, 1000 * spec.seconds[spec.value]);
+  };
+  return { node, update, dispose: stop };
 }
 
 function text() {
@@ -188,10 +198,21 @@ function text() {
   return { node, update };
 }
 
+function table() {
+  const node = element("div", { className: "ps-table" });
+  const line = (tag, cells) => {
+    const content = (cell) => (typeof cell === "string" ? cell : element(cell[1] ? "b" : "span", {}, cell[0]));
+    return element("tr", {}, ...cells.map((cell) => element(tag, {}, content(cell))));
+  };
+  const update = ({ header, rows }) =>
+    node.replaceChildren(element("table", {}, line("th", header), ...rows.map((row) => line("td", row))));
+  return { node, update };
+}
+
 function group(_, { label }) {
   const body = element("div", { className: label ? "ps-column" : "ps-row" });
   const node = label ? element("details", {}, element("summary", {}, label), body) : body;
   return { node, update: ({ items, panel }) => fill(body, items, panel) };
 }
 
-const BUILDERS = { slider, select, toggle, entry, button, tabs, player, text, group };
+const BUILDERS = { slider, select, toggle, entry, button, tabs, player, text, table, group };

@@ -45,6 +45,10 @@ function drawMark(context, x, y, { symbol, radius }, colour, theme) {
     }
     context.closePath();
   } else context.arc(x, y, radius, 0, 2 * Math.PI);
+  if (symbol === "outline") {
+    Object.assign(context, { strokeStyle: theme.ink, lineWidth: 1.1 });
+    return context.stroke();
+  }
   const hollow = symbol === "ring";
   Object.assign(context, { strokeStyle: theme.paper, lineWidth: radius > 4 ? 4 : 2, fillStyle: colour });
   context.stroke();

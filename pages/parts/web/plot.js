@@ -41,9 +41,9 @@ export class Plot {
     setText(this.title, spec.title);
     setText(this.hint, spec.hint);
     this.hint.title = spec.hint;
-    if (this.listed !== (this.listed = JSON.stringify(spec.legend))) {
-      const entry = ([text, background]) =>
-        element("span", {}, element("i", { style: `background: ${background}` }), text);
+    if (this.listed !== (this.listed = JSON.stringify([spec.legend, spec.theme]))) {
+      const entry = ([text, colour]) =>
+        element("span", {}, element("i", { style: `background: ${spec.theme[colour] ?? colour}` }), text);
       this.legend.replaceChildren(...spec.legend.map(entry));
     }
     // Sizes are known only once every figure of the row is in place.

@@ -1,0 +1,154 @@
+"""Lessons: each makes one point with a few scenes, and stays on show while they are open."""
+
+from functools import partial
+from typing import NamedTuple
+from urllib.parse import parse_qsl
+
+from pages.parts import address, controls
+from pages.parts.controls import Control
+from pages.parts.session import Session
+
+
+class Scene(NamedTuple):
+    """`query` is as in the address bar."""
+
+    label: str
+    method: str
+    query: str
+
+
+class Lesson(NamedTuple):
+    title: str
+    point: str
+    scenes: tuple[Scene, ...]
+
+
+LESSONS = (
+    Lesson(
+        "Reading a decision graph",
+        "Centres stand apart: dense, and far from anything denser. Ask for more than stand out and "
+        "a real cluster is cut up.",
+        (
+            Scene("Six stand out", "dp", "sample=peaks"),
+            Scene("Too many", "dp", "sample=peaks&n_clusters=10"),
+            Scene("Step by step", "dp", "sample=peaks&view=steps"),
+        ),
+    ),
+    Lesson(
+        "A ring has no peak",
+        "Density peaks gives each cluster one peak, so it cuts rings into slices. SMMP lets a "
+        "cluster have many.",
+        (
+            Scene("DP fails", "dp", "sample=rings&n_clusters=3"),
+            Scene("SMMP succeeds", "smmp", "sample=rings"),
+        ),
+    ),
+    Lesson(
+        "The halo",
+        "Where clusters overlap, the points on the way down are anyone's guess. The halo sets them "
+        "aside and leaves the cores.",
+        (
+            Scene("Without", "dp", "sample=overlapping&n_clusters=3"),
+            Scene("With the halo", "dp", "sample=overlapping&n_clusters=3&halo=true"),
+        ),
+    ),
+    Lesson(
+        "σ too small, σ too large",
+        "A tiny σ breaks the graph into crumbs. A huge one joins everything, and spectral "
+        "clustering cuts straight like k-means.",
+        (
+            Scene("Too small", "spectral", "sample=moons&graph=full&n_clusters=2&sigma=0.005"),
+            Scene("Right", "spectral", "sample=moons&graph=full&n_clusters=2&sigma=0.08"),
+            Scene("Too large", "spectral", "sample=moons&graph=full&n_clusters=2&sigma=1.5"),
+        ),
+    ),
+    Lesson(
+        "What α does",
+        "With a low α a point follows the nearest label, even across a gap. Near 1, labels travel "
+        "along the whole cluster.",
+        (
+            Scene(
+                "α = 0.1", "lgc", "sample=moons&graph=full&sigma=0.12&labels_per_class=1&alpha=0.1"
+            ),
+            Scene(
+                "α = 0.99",
+                "lgc",
+                "sample=moons&graph=full&sigma=0.12&labels_per_class=1&alpha=0.99",
+            ),
+        ),
+    ),
+    Lesson(
+        "Cosine against Euclidean",
+        "Here the class is a direction. Euclidean neighbours stay within a clump; cosine "
+        "neighbours reach along the whole ray.",
+        (
+            Scene("Euclidean", "lgc", "sample=rays&labels_per_class=1"),
+            Scene("Cosine", "lgc", "sample=rays&labels_per_class=1&metric=cosine"),
+        ),
+    ),
+    Lesson(
+        "Eigenvalues count clusters",
+        "Each loose part of the graph gives an eigenvalue near zero. The gap after them tells the "
+        "count.",
+        (
+            Scene("Three spirals", "spectral", "sample=spirals&view=steps&step=2"),
+            Scene("The result", "spectral", "sample=spirals"),
+        ),
+    ),
+    Lesson(
+        "When neighbours mislead",
+        "Graph methods trust that near points belong together. Where two lines cross that is "
+        "false, and no setting mends it.",
+        (
+            Scene("Spectral", "spectral", "sample=crossing&n_clusters=2"),
+            Scene("LGC", "lgc", "sample=crossing&labels_per_class=1&colour=mistakes"),
+        ),
+    ),
+    Lesson(
+        "How far apart are two bags?",
+        "A bag's label may rest on a few of its instances, so the way that distance is measured "
+        "decides what can be learned.",
+        (
+            Scene("Average", "smdp", "sample=point_bags"),
+            Scene("Maximum", "smdp", "sample=point_bags&distance=maximum"),
+            Scene("Between means", "smdp", "sample=point_bags&distance=virtual"),
+        ),
+    ),
+)
+
+
+def link_of(scene: Scene) -> dict[str, str]:
+    return dict(parse_qsl(scene.query))
+
+
+def scene_buttons(state: Session, lesson: Lesson, current: Scene | None = None) -> list[Control]:
+    def begin(scene: Scene) -> None:
+        state.ask(
+            "Opening the lesson",
+            partial(address.follow, state.workspace, link_of(scene), scene.method),
+        )
+        state.workspace.choices["lesson"], state.destination = (lesson, scene), scene.method
+
+    return [
+        controls.button(
+            f"scene-{number}", scene.label, partial(begin, scene), primary=scene == current
+        )
+        for number, scene in enumerate(lesson.scenes)
+    ]
+
+
+def banner(state: Session, page: str) -> None:
+    """The open lesson's point and scenes, for as long as its data and page are in use."""
+    choices = state.workspace.choices
+    lesson, scene = choices.get("lesson", (None, None))
+    if lesson is None or (page, state.workspace.current) != (
+        scene.method,
+        link_of(scene)["sample"],
+    ):
+        choices.pop("lesson", None)
+        return
+    close = controls.button(
+        "close", "✕", partial(choices.pop, "lesson", None), help="End the lesson"
+    )
+    point = controls.text("point", lesson.point, "beside", f"{lesson.title}:")
+    controls.panel("lesson", [point, *scene_buttons(state, lesson, scene), close], row=True)
