@@ -39,8 +39,10 @@ def add_method_flags(parser: argparse.ArgumentParser, method: Method[Any]) -> No
         legal = f"{parameter.legal[0].upper()}{parameter.legal[1:]}"
         text = f"{parameter.effect} {legal}. Default: {default if default != () else 'none'}."
         alone: dict[str, Any] = {"nargs": "?", "const": "true"}
+        # A reading choice keeps its flag whatever the method, so a namesake takes a prefix.
+        prefix = f"{method.key}_" if parameter.name in CHOICES else ""
         group.add_argument(
-            flag(parameter.name),
+            flag(prefix + parameter.name),
             dest=_SETTING + parameter.name,
             metavar=parameter.name.upper(),
             help=text.replace("%", "%%"),

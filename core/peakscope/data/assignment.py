@@ -31,10 +31,10 @@ def bag_column(table: Table, reading: Reading) -> tuple[Table, Column | None]:
     if reading.kind in ("points", "distances"):
         return table, None
     bag = chosen(table, table.bag if reading.bag is None else reading.bag)
-    if not bag and reading.bag is None and (guess := roles.guessed_bag(table)):
-        if guess[0].name not in (reading.label, *(reading.features or ())):
-            bag = guess[0]
-            table = replace(table, label=guess[1].name) if guess[1] else table
+    guess = roles.guessed_bag(table) if not bag and reading.bag is None else None
+    if guess and guess[0].name not in (reading.label, *(reading.features or ())):
+        bag = guess[0]
+        table = replace(table, label=guess[1].name) if guess[1] else table
     if not bag and reading.kind == "bags":
         raise AmbiguousError("No column says which bag a row is in.", "bag", table.names)
     if bag and bag.missing.any():

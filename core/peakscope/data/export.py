@@ -148,8 +148,8 @@ def _write_matlab(out: io.BytesIO, table: Table, own: int) -> None:
     numeric = [column for column in table.columns[:own] if fits_a_double(column.values)]
     variables: dict[str, Any] = {}
     if numeric:
-        titles = np.array([[column.name for column in numeric]], object)
-        variables = {"data": matrix_of(numeric), "column_names": titles}
+        cell = np.array([[column.name for column in numeric]], object)
+        variables = {"data": matrix_of(numeric), "column_names": cell}
     inside = set(numeric)
     rest = [column for column in table.columns if column not in inside]
     titles = distinct_names([*variables, *map(_matlab_name, rest)])[len(variables) :]

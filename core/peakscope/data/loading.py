@@ -97,9 +97,8 @@ def _dataset(selection: Selection, reading: Reading, labels: Source | None) -> D
     else:
         about = tuple(table[name] for name in table.beside)
         parts = assign(replace(table, columns=about), replace(reading, features=()), None)
-    y, label_notes = (None, [])
-    if parts.label:
-        y, label_notes = label_values(parts.label, reading.missing_label, owners)
+    label = parts.label
+    y, label_notes = label_values(label, reading.missing_label, owners) if label else (None, [])
     naming = next((column for column in (*parts.ids, bag) if column), None)
     if bag and naming and len(np.unique(naming.coded[0])) != len(firsts):
         naming = bag

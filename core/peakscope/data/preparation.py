@@ -68,8 +68,8 @@ def _fill(X: Floats, columns: Sequence[Column], fill: str) -> list[str]:
     where = f"row {row + 1:,} of {listed([columns[gaps[0]].name])}"
     if fill == "refuse":
         raise DataError(f"There is no number in {where}. Fill it in, or set fill to median.")
-    notes = []
-    for index in gaps:
+    notes: list[str] = []
+    for index in gaps.tolist():
         absent, column = ~known[:, index], columns[index]
         present = X[~absent, index]
         centre = np.median if fill == "median" else np.mean

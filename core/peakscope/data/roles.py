@@ -1,5 +1,6 @@
 """Which column is the label, which names the rows, and which says what bag a row is in."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -8,6 +9,7 @@ import numpy as np
 from peakscope.data import names
 from peakscope.data.errors import AmbiguousError
 from peakscope.data.table import Column, Table
+from peakscope.runtime.arrays import Ints
 
 _DATE = re.compile(r"\d{1,4}([-/.年])\d{1,2}[-/.月]\d{1,4}|\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2,4}")
 _PEERS = 200
@@ -84,6 +86,8 @@ def looks_like_label(columns: Sequence[Column], end: int, named: bool) -> bool:
         return False
     low, high = _range(column)
     twins = sum(peer.whole and _range(peer) == (low, high) for peer in numeric)
+    if all(peer.whole for peer in peers) and _is_lattice(columns):
+        return False
     is_grouped = _is_grouped(column)
     if 3 * twins >= len(peers) and not (is_grouped and end == -1):
         return False  # One of many ratings, pixels or yes/no answers.
@@ -95,7 +99,10 @@ def looks_like_label(columns: Sequence[Column], end: int, named: bool) -> bool:
         return False
     shares = np.bincount(codes[codes >= 0]) / len(codes)
     if named:
-        return end == -1 and len(levels) <= 20 and not any(peer.whole for peer in numeric)
+        # A name that does not say "class" speaks against it, unless no name says anything.
+        is_alone = end == -1 and len(levels) <= 20 and not any(peer.whole for peer in numeric)
+        is_mute = all(len(peer.name) < 3 or peer.name[-1].isdigit() for peer in peers)
+        return is_alone and (is_mute or any(_separates(codes, peer) for peer in numeric))
     if end == 0:
         return bool(shares.min() * len(levels) >= 0.4) and len(levels) <= 30 and len(peers) > 2
     if len(levels) > 2 and all(peer.whole for peer in numeric):
@@ -103,6 +110,23 @@ def looks_like_label(columns: Sequence[Column], end: int, named: bool) -> bool:
         is_alike = 3 * sum(_range(peer)[1] <= 1.5 * high for peer in numeric) >= 2 * len(peers)
         return bool(shares.min() * len(levels) >= 0.2) and not (is_alike and high > 9)
     return True
+
+
+def _is_lattice(columns: Sequence[Column]) -> bool:
+    return len(columns) < 8 and math.prod(len(c.coded[1]) for c in columns) == len(
+        columns[0].values
+    )
+
+
+def _separates(codes: Ints, feature: Column) -> bool:
+    """Whether the groups explain most of the feature's variance."""
+    assert feature.numbers is not None
+    known = (codes >= 0) & (np.abs(feature.numbers) < 1e150)
+    if not known.any():
+        return False
+    values, groups = feature.numbers[known], codes[known]
+    means = np.bincount(groups, values)[groups] / np.bincount(groups)[groups]
+    return bool(means.var() > 0.6 * values.var())
 
 
 def _share_values(columns: Sequence[Column]) -> bool:

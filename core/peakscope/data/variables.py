@@ -60,6 +60,7 @@ def select(source: Source, reading: Reading) -> Selection:
     if isinstance(data, np.ndarray):
         table = Table.of_matrix(data if orientation == "rows" else data.T)
     else:
+        assert isinstance(data, Table)
         table = data if orientation == "rows" else _transposed(data)
     if len(sizes) > 1 or companions:
         table = table.noting(f"The data is {listed([path])}.")

@@ -120,7 +120,7 @@ def _cell_variables(path: str, cell: NDArray[Any], depth: int) -> Iterator[tuple
     if all(map(_is_scalar, cell.flat)):
         words = np.array([_word(entry) for entry in cell.flat], object).reshape(len(cell), -1)
         yield path, words.reshape(-1, 1).tolist() if 1 in words.shape else words.tolist()
-    elif cell.ndim == 2 and (bags := _bags(cell) or _bags(cell.T)):
+    elif cell.ndim == 2 and (bags := _bags(cell if len(cell) >= cell.shape[1] else cell.T)):
         yield path, bags
     else:
         for number, entry in enumerate(cell.ravel("F"), 1):

@@ -87,7 +87,7 @@ def typed_column(name: str, cells: Any, decimal: str) -> Column:
         numbers = _cast_around_gaps(cells, decimal)
     if numbers is None:
         return _spelled_column(name, cells, distinct, decimal)
-    if not is_whole(numbers[:_SAMPLE]) and np.abs(numbers[0]) < 2**53:
+    if (numbers[:_SAMPLE] > np.floor(numbers[:_SAMPLE])).any():
         return Column(name, numbers, numbers)
     # Codes such as 007, and ids too long for a float, must come out as they went in.
     if pc.any(pc.match_substring_regex(cells, r"^(0\d+|\d{16,})$")).as_py():

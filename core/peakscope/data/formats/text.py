@@ -15,7 +15,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from peakscope.data.errors import DataError, listed
-from peakscope.data.formats.grid import Row, table_of
+from peakscope.data.formats.grid import table_of
+from peakscope.data.formats.margins import Row
 from peakscope.data.formats.numbers import NO_NUMBER, is_number
 from peakscope.data.limits import check_table
 from peakscope.data.reading import SEPARATORS, Reading
@@ -30,7 +31,10 @@ _NO_SEPARATOR = "\x1f"
 
 def decoded(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """`content` as UTF-8 with Unix line ends, and the encoding that it had."""
-    encoding = encoding or chardet.detect(content, max_bytes=len(content))["encoding"]
+    # chardet reads a window, which must reach the first line that is not plain ASCII.
+    foreign = None if content.isascii() else re.search(rb"[\x80-\xff]", content)
+    start = content.rfind(b"\n", 0, foreign.start()) + 1 if foreign else 0
+    encoding = encoding or chardet.detect(content[start : start + _SAMPLE_BYTES])["encoding"]
     if encoding is None:
         raise DataError(
             "This is not a table in a format that Peakscope reads: text (such as CSV), "
@@ -100,7 +104,7 @@ def _separator(sample: list[str]) -> str:
             return 0
         evenness = max(widths.values()) / widths.total() if whole else 1
         cells = [cell.strip() for row in rows[-20:] for cell in row[:20]]
-        numeric = sum(is_number(cell) or cell in NO_NUMBER for cell in cells) / len(cells)
+        numeric = sum(c in NO_NUMBER or (" " not in c and is_number(c)) for c in cells) / len(cells)
         if separator == "spaces":
             if max(widths) < 5 and (numeric < 0.3 or evenness < 0.6):
                 return 0  # Words of one cell.
@@ -130,12 +134,12 @@ def _single_spaced(text: bytes) -> bytes:
 
 def _split(text: bytes, delimiter: str, width: int, footer: int | None) -> list[Any]:
     """Arrow splits the regular body. Only an irregular one goes through Python row by row."""
-    n_lines = _count_lines(text)
+    n_lines = text.count(b"\n") + (not text.endswith(b"\n"))
     check_table(n_lines, width)
     above, start = _preamble(text, delimiter, width, n_lines)
-    body = memoryview(text)[start:]
+    body, quoted = memoryview(text)[start:], text.find(b'"', start) >= 0
     try:
-        columns = _arrow_columns(body, delimiter, width, quoted=b'"' in text)
+        columns = _arrow_columns(body, delimiter, width, quoted)
         regular = not pc.any(pc.match_substring_regex(columns[0], r"^\s*([#%]|//|```)")).as_py()
         regular = regular and f'{delimiter} "'.encode() not in text[: start + _SAMPLE_BYTES]
     except pa.ArrowInvalid:
@@ -145,7 +149,9 @@ def _split(text: bytes, delimiter: str, width: int, footer: int | None) -> list[
         cut = footer is None and not text.endswith(b"\n")
         mended, width = _mended(bytes(body), delimiter, width, skipped, cut)
         columns = _arrow_columns(mended, ",", width, quoted=True)
-    elif text.count(b'"', start) % 2 and "\n" in columns[-1][-1].as_py():
+    # A quotation mark that is never closed swallows the lines after it.
+    is_odd = quoted and text.count(b'"', start) % 2
+    if is_odd and any(pc.any(pc.match_substring(cells, "\n")).as_py() for cells in columns):
         raise csv.Error
     above = [row + [""] * (width - len(row)) for row in above]
     return (
@@ -158,10 +164,6 @@ def _split(text: bytes, delimiter: str, width: int, footer: int | None) -> list[
     )
 
 
-def _count_lines(text: bytes) -> int:
-    return text.count(b"\n") + (not text.endswith(b"\n"))
-
-
 def _preamble(text: bytes, delimiter: str, width: int, n_lines: int) -> tuple[list[Row], int]:
     """The titles and names above the first regular line, and where that line starts."""
     rows: list[Row] = []
@@ -170,7 +172,7 @@ def _preamble(text: bytes, delimiter: str, width: int, n_lines: int) -> tuple[li
     for number, raw in enumerate(io.BytesIO(text), 1):
         line = raw.decode()
         marker = _REMARK.match(line)
-        row = next(_cells([line], delimiter), [])
+        row: Row = next(_cells([line], delimiter), [])
         if marker and (len(row) != width or line[marker.end() :][:1].isspace()):
             remark = next(_cells([line[marker.end() :].strip()], delimiter), [])
         elif marker and not rows and row[0] != marker[1] and not any(map(is_number, row)):
@@ -185,19 +187,22 @@ def _preamble(text: bytes, delimiter: str, width: int, n_lines: int) -> tuple[li
             rows.append([" ".join(row)] if states_size else row)
         start += len(raw)
     else:
-        return _titled(rows, width), start
+        return [[" ".join(title)] for title in rows], start
     if not any(map(is_number, row)):  # The names are in this line.
         return [[" ".join(title)] for title in rows], start
     if not rows and len(remark) == width and not any(map(is_number, remark)):
         return [remark], start  # NumPy writes the names as a comment.
-    return _titled(rows, width), start
+    return _titled(rows, width, is_open=not row[-1]), start
 
 
-def _titled(rows: list[Row], width: int) -> list[Row]:
-    """Titles as one cell each. The last row may be names, of which R leaves out the first."""
+def _titled(rows: list[Row], width: int, is_open: bool) -> list[Row]:
+    """Titles as one cell each. The last row may be names, with one too few or too many.
+
+    R leaves out the first name. Where rows end in a separator (`is_open`), the last is missing.
+    """
     titles = [[" ".join(row)] for row in rows]
     if rows and 1 < len(rows[-1]) == width - 1:
-        titles[-1] = ["", *rows[-1]]
+        titles[-1] = rows[-1] if is_open else ["", *rows[-1]]
     elif rows and len(rows[-1]) > width and not any(rows[-1][width:]):
         titles[-1] = rows[-1][:width]
     return titles
@@ -206,8 +211,10 @@ def _titled(rows: list[Row], width: int) -> list[Row]:
 def _arrow_columns(body: memoryview | bytes, delimiter: str, width: int, quoted: bool) -> list[Any]:
     names = [str(index) for index in range(width)]
     # Read from Arrow's own memory: its threads must not need the interpreter as it shuts down.
+    buffer = pa.allocate_buffer(len(body))
+    memoryview(buffer).cast("B")[:] = body
     table = pyarrow.csv.read_csv(
-        pa.BufferReader(pa.py_buffer(body)),
+        pa.BufferReader(buffer),
         pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**22, 2000 * width)),
         pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),

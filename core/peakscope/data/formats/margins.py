@@ -1,0 +1,117 @@
+"""The rows above and below the data: titles, names, units, totals and remarks."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from peakscope.data import names
+from peakscope.data.formats.numbers import NO_NUMBER, is_number
+
+Row = list[str]
+
+_UNIT = re.compile(r"[(\[（].*[)\]）]|[%$€°-].?|[kmcµn]?(m|g|s|l)|units?", re.IGNORECASE)
+
+
+def _is_word(cell: str) -> bool:
+    return cell not in NO_NUMBER and not is_number(cell)
+
+
+def _numeric_columns(rows: list[Row]) -> list[int]:
+    return [
+        index
+        for index, cells in enumerate(zip(*rows, strict=True))
+        if sum(map(is_number, cells)) > sum(map(_is_word, cells))
+    ]
+
+
+def header_rows(top: list[Row]) -> int:
+    """The rows down to the last that has words over the columns of numbers."""
+    numeric = _numeric_columns(top[len(top) // 2 :])
+    if not numeric:
+        return _header_rows_over_text(top)
+    filled = np.median([sum(map(bool, row)) for row in top[len(top) // 2 :]])
+    header, has_names = 0, False
+    for index, row in enumerate(top):
+        words = sum(_is_word(row[column]) for column in numeric)
+        numbers = sum(is_number(row[column]) for column in numeric)
+        count = sum(map(bool, row))
+        if has_names:
+            # Below a full row of names, only plain evidence keeps a row from being data.
+            if numbers or not (words > 1 or _is_units(row, top[index + 1 :])):
+                break
+            header = index + 1
+        elif words > numbers or (words and not index and words == numbers):
+            header, has_names = index + 1, count >= filled and len(row) > 1
+        elif index == header and _is_word(row[0]) and count == 1 < filled:
+            header = index + 1  # A title.
+        elif index == header and _is_numbered_header(row, top[index + 1 :], numeric):
+            return index + 1
+        elif numbers and count > min(2, filled - 1):
+            break
+    return header
+
+
+def _is_units(row: Row, below: list[Row]) -> bool:
+    """A dash stands for no unit, unless the table uses it for missing cells."""
+    cells = {cell for cell in row if cell}
+    return all(map(_UNIT.fullmatch, cells)) and not any(cells.intersection(r) for r in below)
+
+
+def _is_numbered_header(row: Row, below: list[Row], numeric: list[int]) -> bool:
+    """Names that are numbers: 0, 1, 2 as pandas writes them, years, or numbers beside "id"."""
+    later = {cell for other in below for cell in other}
+    known = (
+        cell not in later and (names.ID.fullmatch(cell) or names.LABELS[0].fullmatch(cell))
+        for cell in row
+        if not cell[-1:].isdigit()
+    )
+    if below and any(known):
+        return True
+    cells = [row[column] for column in numeric if is_number(row[column])][:20]
+    if len(cells) < 2 or not all(cell.isdecimal() for cell in cells):
+        return False
+    if any(int(second) - int(first) != 1 for first, second in pairwise(cells)):
+        return False
+    if not row[0] and all(other[0] for other in below):
+        return bool(below)
+    if 1900 < int(cells[0]) < 2100:
+        return len(cells) > 2 and not set(cells) & later
+    fractions = all(not other[column].isdecimal() for other in below for column in numeric[:2])
+    return cells[0] == "0" and len(below) > 2 and (fractions or len(cells) > 5)
+
+
+def _header_rows_over_text(top: list[Row]) -> int:
+    """Among text, names are the first full row if they do not come again in their columns."""
+    start = next((i for i, row in enumerate(top) if sum(map(bool, row)) > len(row) / 2), 0)
+    columns = zip(*top[start:], strict=True)
+    return start + (sum(cells[0] not in cells[1:] for cells in columns) > len(top[0]) / 2)
+
+
+def footer_rows(bottom: list[Row]) -> int:
+    """The rows from a total on, or the remarks that fill only the first cell of the last rows."""
+    numeric = _numeric_columns(bottom)
+    totals = [i for i, row in enumerate(bottom) if any(map(names.TOTAL.fullmatch, row))]
+    footer = 0
+    for index in range(len(bottom) - 1, 0, -1):
+        row = bottom[index]
+        is_remark = len(numeric) > 1 and not any(row[1:]) and re.search(r"\D[ :：]", row[0])
+        if not ((is_remark and (0 in numeric or re.search("[:：]", row[0]))) or totals == [index]):
+            break
+        footer += 1
+    return footer
+
+
+def column_names(header: list[Row], width: int) -> Row:
+    """The column names: the row with most distinct cells that are not units."""
+    if not header:
+        return [""] * width
+
+    def worth(row: Row) -> tuple[int, int]:
+        cells = {cell for cell in row if cell and not _UNIT.fullmatch(cell)}
+        return len(cells), sum(names.label_rank(cell) is not None for cell in cells)
+
+    best = max(header, key=worth)
+    if width > 1 and sum(map(bool, best)) == 1 and best[0]:  # A title, with no names below it.
+        return [""] * width
+    return [" ".join(cell.split()) for cell in best]
