@@ -1,8 +1,11 @@
 """Time our code beside a peer's, and write the outcome as a row of a Markdown table."""
 
+import multiprocessing
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+
+import psutil
 
 HEADER = "| work | peer | peer's time | ours | ratio | target | met? |\n" + "|---" * 7 + "|"
 
@@ -16,6 +19,7 @@ class Row:
     peer_seconds: float
     our_seconds: float
     target: float
+    unit: str = "s"
 
     @property
     def ratio(self) -> float:
@@ -26,7 +30,7 @@ class Row:
         return self.ratio >= self.target
 
     def __str__(self) -> str:
-        times = f"{self.peer_seconds:.3g} s | {self.our_seconds:.3g} s"
+        times = f"{self.peer_seconds:.3g} {self.unit} | {self.our_seconds:.3g} {self.unit}"
         verdict = f"{self.ratio:.2f}× | {self.target:.3g}× | {'yes' if self.met else 'no'}"
         return f"| {self.work} | {self.peer} | {times} | {verdict} |"
 
@@ -45,6 +49,19 @@ def compare(
     work: str, peer: str, theirs: Callable[[], object], ours: Callable[[], object], target: float
 ) -> Row:
     return Row(work, peer, best_time(theirs), best_time(ours), target)
+
+
+def within_memory(work: str, run: Callable[[], object], gigabytes: float) -> Row:
+    """The most memory that a fresh process holds during `run`, a module-level function."""
+    child = multiprocessing.get_context("spawn").Process(target=run)
+    child.start()
+    watched, peak = psutil.Process(child.pid), 0
+    while child.is_alive():
+        peak = max(peak, watched.memory_info().rss)
+        child.join(0.005)
+    if child.exitcode:
+        raise RuntimeError(f"{work} failed.")
+    return Row(work, "the memory limit", gigabytes, peak / 1e9, 1, "GB")
 
 
 def print_table(rows: Iterable[Row]) -> None:

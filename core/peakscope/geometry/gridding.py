@@ -6,10 +6,13 @@ reads its sum back from it, through the same narrow Gaussian. All terms are posi
 beside a crowd keeps its relative accuracy, which it would lose in a Fourier transform.
 """
 
+import math
+
 import numpy as np
 from numpy import uint64
 
 from peakscope.geometry.gaussian import REACH, REORDERED_SUMS, decay
+from peakscope.geometry.stencil import WINDOW, read_square, spread_square
 from peakscope.geometry.tree import Tree
 from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.compiling import kernel
@@ -18,7 +21,6 @@ from peakscope.runtime.workers import in_parallel
 
 TASK = "Summing densities"
 _SPACING = 0.265  # In d_c. The rule errs by 2 exp(−(π / 2h)²).
-_WINDOW = 32
 
 # By dimension: the widest region in d_c, which bounds the grid, and the cost of a point in pairs.
 _WIDEST = {1: 4000, 2: 80, 3: 20}
@@ -92,19 +94,23 @@ def _through_grid(
     width, step = sources.shape[1], _SPACING * dc
     origin = np.array([column.min() for column in sources.T])
     extent = np.array([column.max() for column in sources.T]) - origin
-    shape = (1,) * (3 - width) + tuple((extent / step).astype(int) + _WINDOW + 1)
+    shape = (1,) * (3 - width) + tuple((extent / step).astype(int) + WINDOW)
 
     def spread(start: int, stop: int) -> Floats:
         grid = np.zeros(shape)
-        _exchange(sources[start:stop], origin, step, grid, weights[start:stop], True, _windows())
+        _exchange(
+            sources[start:stop], origin, step, grid, weights[start:stop], True, np.ones((3, WINDOW))
+        )
         return grid
 
     def read(start: int, stop: int) -> None:
-        _exchange(targets[start:stop], origin, step, grid, out[start:stop], False, _windows())
+        _exchange(
+            targets[start:stop], origin, step, grid, out[start:stop], False, np.ones((3, WINDOW))
+        )
 
     # Each piece has a grid of its own, so there are few pieces where grids are large.
-    pieces = int(np.clip(2**24 // np.prod(shape), 2, 64))
-    grain = max(_grain(sources), np.prod(shape) // 32, -(-len(sources) // pieces))
+    pieces = int(np.clip(2**24 // math.prod(shape), 2, 64))
+    grain = max(_grain(sources), math.prod(shape) // 32, -(-len(sources) // pieces))
     grid, *others = in_parallel(TASK, len(sources), spread, grain)
     for other in others:
         grid += other
@@ -112,11 +118,7 @@ def _through_grid(
     out *= (2 * _SPACING / np.sqrt(np.pi)) ** width
 
 
-def _windows() -> tuple[Floats, Ints]:
-    return np.ones((3, _WINDOW)), np.zeros(3, np.int64)
-
-
-@kernel(fastmath=REORDERED_SUMS - {"reassoc"})
+@kernel(fastmath=REORDERED_SUMS)
 def _exchange(
     points: Floats,
     origin: Floats,
@@ -124,42 +126,34 @@ def _exchange(
     grid: Floats,
     values: Floats,
     spreading: bool,
-    scratch: tuple[Floats, Ints],
+    windows: Floats,
 ) -> None:
     """Spread `values` from the points onto the grid, or read them from it."""
-    windows, corner = scratch
-    width, size = points.shape[1], windows.shape[1]
+    width = points.shape[1]
     for point in range(len(points)):
+        corner = 0
         for axis in range(width):
-            place = (points[point, axis] - origin[axis]) / step
-            slot = uint64(3 - width + axis)
-            corner[slot] = int(place)
-            offset = place - int(place) + (size // 2 - 1)
-            for node in range(size):
+            place, slot = (points[point, axis] - origin[axis]) / step, uint64(3 - width + axis)
+            corner = corner * grid.shape[slot] + int(place)
+            offset = place - int(place) + (WINDOW // 2 - 1)
+            for node in range(windows.shape[1]):
                 windows[slot, node] = decay(2 * _SPACING**2 * (np.int32(node) - offset) ** 2)
         total = 0.0
-        for i in range(size if width > 2 else 1):
-            for j in range(size if width > 1 else 1):
-                share = windows[0, i] * windows[1, j]
-                if share < 1e-17:
-                    continue
-                a, b, c = uint64(corner[0] + i), uint64(corner[1] + j), uint64(corner[2])
+        if width == 1:
+            for node in range(WINDOW):
                 if spreading:
-                    share *= values[point]
-                    for node in range(size):
-                        grid[a, b, c + uint64(node)] += share * windows[2, node]
+                    grid[0, 0, corner + node] += values[point] * windows[2, node]
                 else:
-                    total += share * _read_line(grid, a, b, c, windows)
+                    total += grid[0, 0, corner + node] * windows[2, node]
+        else:
+            for layer in range(WINDOW if width == 3 else 1):
+                at, share = corner + layer * grid.shape[1] * grid.shape[2], windows[0, layer]
+                if spreading:
+                    spread_square(grid, at, windows, share * values[point])
+                else:
+                    total += read_square(grid, at, windows, share)
         if not spreading:
             values[point] = total
-
-
-@kernel(fastmath=REORDERED_SUMS, forceinline=True)
-def _read_line(grid: Floats, a: int, b: int, c: int, windows: Floats) -> float:
-    total = 0.0
-    for node in range(windows.shape[1]):
-        total += grid[a, b, c + uint64(node)] * windows[2, node]
-    return total
 
 
 @kernel()

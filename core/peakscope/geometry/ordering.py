@@ -61,7 +61,10 @@ def sort_nearest(
     """
     low, high = distance[0], distance[0]
     for i in range(count):
-        low, high = min(low, distance[i]), max(high, distance[i])
+        if distance[i] < low:
+            low = distance[i]
+        if distance[i] > high:
+            high = distance[i]
     scale = 2 * count / (high - low + 1e-300)
     for bucket in range(2 * count + 2):
         tally[bucket] = 0
@@ -76,5 +79,12 @@ def sort_nearest(
         at = uint64(tally[own])
         tally[own] += 1
         spare[at], spare_index[at] = distance[i], index[i]
-    for i in range(count):
-        insert(distance, index, i, spare[i], spare_index[i])
+    # Carrying the largest so far forward settles most shared buckets without a branch to miss.
+    carried = uint64(0)
+    for i in range(count - 1):
+        following = uint64(i + 1)
+        change = (carried ^ following) * uint64(spare[carried] > spare[following])
+        placed, carried = carried ^ change, following ^ change
+        insert(distance, index, i, spare[placed], spare_index[placed])
+    if count:
+        insert(distance, index, count - 1, spare[carried], spare_index[carried])

@@ -153,13 +153,18 @@ def raw_ceiling(distance: float, code: int) -> float:
 
 
 @kernel(inline="always")
-def raw_distance(queries: Floats, i: int, points: Floats, j: int, code: int) -> float:
-    """The sum over features, always in feature order: ties must not depend on the route taken."""
+def raw_distance(
+    queries: Floats, i: int, points: Floats, j: int, code: int, fixed: int = 0
+) -> float:
+    """The sum over features, always in feature order: ties must not depend on the route taken.
+
+    `fixed` is the number of features, if it is known when compiling.
+    """
     total, query, point = 0.0, np.uint64(i), np.uint64(j)
     if code == PRECOMPUTED:
         total = queries[query, point]
     else:
-        for axis in range(points.shape[1]):
+        for axis in range(fixed or points.shape[1]):
             total += term(queries[query, axis] - points[point, axis], code)
     return total
 

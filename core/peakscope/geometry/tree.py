@@ -85,13 +85,16 @@ def _up_the_tree(at_leaves: np.ndarray, combine: np.ufunc) -> np.ndarray:
 
 
 @kernel(inline="always")
-def gap_to_box(points: Floats, i: int, boxes: Floats, node: int, code: int) -> float:
+def gap_to_box(
+    points: Floats, i: int, boxes: Floats, node: int, code: int, fixed: int = 0
+) -> float:
     """A raw distance that none from point `i` to a point in the box falls below."""
-    total, width = 0.0, uint64(points.shape[1])
+    total, width = 0.0, uint64(fixed or points.shape[1])
     for axis in range(width):
         x = points[uint64(i), axis]
-        nearest = min(max(x, boxes[uint64(node), axis]), boxes[uint64(node), width + axis])
-        total += term(x - nearest, code)
+        low, high = boxes[uint64(node), axis], boxes[uint64(node), width + axis]
+        nearest = x if x > low else low
+        total += term(x - (nearest if nearest < high else high), code)
     return total
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy import uint64
 
 from peakscope.geometry.ordering import insert, sort_nearest
-from peakscope.geometry.space import Space, from_raw, raw_ceiling, raw_distance
+from peakscope.geometry.space import EUCLIDEAN, Space, from_raw, raw_ceiling, raw_distance
 from peakscope.geometry.tree import LEAF_SIZE, STACK_SIZE, gap_to_box, kd_tree
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
@@ -19,6 +19,9 @@ class TreeSearch:
         tree = kd_tree(space, LEAF_SIZE)
         self.order = tree.order
         self._tree, self._code, self._lower_only = tree, space.code, lower_only
+        width = space.points.shape[1]
+        # A tuple's length is part of its type, so the commonest cases get a kernel of their own.
+        self._axes = (0,) * width if space.code == EUCLIDEAN and width in (2, 3) else ()
         self._keys = keys[tree.order]
         self._key_range = np.column_stack(
             [tree.per_node(self._keys, np.minimum), tree.per_node(self._keys, np.maximum)]
@@ -33,6 +36,7 @@ class TreeSearch:
         return _search(
             (tree.points, tree.order, tree.spans, tree.boxes, self._keys, self._key_range),
             self._code,
+            self._axes,
             self._lower_only,
             queries,
             keys,
@@ -47,7 +51,8 @@ class TreeSearch:
 @kernel()
 def _search(
     tree: tuple[Floats, Ints, Ints, Floats, Ints, Ints],
-    code: int,
+    metric: int,
+    axes: tuple[int, ...],
     lower_only: bool,
     queries: Floats,
     query_keys: Ints,
@@ -62,6 +67,7 @@ def _search(
     points, order, spans, boxes, keys, key_range = tree
     near, near_rows, spare, spare_rows = lists
     nodes, gaps = stack
+    code = EUCLIDEAN if len(axes) else metric
     k, leaves = index.shape[1], len(spans) // 2
     taken, query, misses, guess = 0, 0, 0, np.inf
     while query < len(queries):
@@ -76,8 +82,8 @@ def _search(
                 key_range[uint64(node), 0] < low or key_range[uint64(node), 1] > high
             ):
                 if node < leaves:
-                    left = gap_to_box(queries, query, boxes, 2 * node, code)
-                    right = gap_to_box(queries, query, boxes, 2 * node + 1, code)
+                    left = gap_to_box(queries, query, boxes, 2 * node, code, len(axes))
+                    right = gap_to_box(queries, query, boxes, 2 * node + 1, code, len(axes))
                     node, gap = 2 * node + (right < left), min(left, right)
                     nodes[uint64(depth)], gaps[uint64(depth)] = node ^ 1, max(left, right)
                     depth += max(left, right) <= bound
@@ -85,7 +91,7 @@ def _search(
                 start, stop = spans[uint64(node), 0], spans[uint64(node), 1]
                 taken += stop - start
                 for at in range(uint64(start), uint64(stop)):
-                    raw = raw_distance(queries, query, points, at, code)
+                    raw = raw_distance(queries, query, points, at, code, len(axes))
                     near[uint64(count)], near_rows[uint64(count)] = raw, order[at]
                     count += (raw <= bound) & ((keys[at] < low) | (keys[at] > high))
                 if k <= _SHORT_LIST:

@@ -45,7 +45,7 @@ class SMMP(ClusterMixin, MethodEstimator):  # type: ignore[misc]
     --------
     >>> from sklearn.datasets import make_moons
     >>> from peakscope import SMMP
-    >>> X, _ = make_moons(500, noise=0.05, random_state=0)
+    >>> X, _ = make_moons(400, noise=0.08, random_state=1)
     >>> SMMP().fit(X).n_clusters_
     2
     """
