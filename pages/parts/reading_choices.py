@@ -68,8 +68,6 @@ def _menu(entry: Entry, name: str) -> Control:
     if description.takes == "switch":
         return controls.toggle(name, description.label, current, change, description.effect)
     values = list(dict.fromkeys([*dataset.options[name][:_MOST_OPTIONS], current]))
-    if name == "missing_label" and None not in values:
-        values.append(None)
     options = {
         str(i): "none" if value in ("", None) else str(value) for i, value in enumerate(values)
     }
