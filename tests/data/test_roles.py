@@ -247,3 +247,11 @@ def test_unclear_marks_need_their_value(opened, lines):
     with pytest.raises(DataError, match="which value"):
         marked_rows(data, "pet")
     assert marked_rows(data, "pet", "dog") == tuple(np.flatnonzero(MIXED == 2))
+
+
+@pytest.mark.parametrize("gap", ["", "?", -1])
+@pytest.mark.parametrize("header", [None, "a,b,label"])
+def test_a_partly_labelled_file(opened, lines, gap, header):
+    data = opened(lines(A, B, [*SORTED[::15], *[gap] * (N - 6)], header=header))
+    assert (data.X.shape, data.class_names) == ((N, 2), ("1", "2", "3"))
+    assert data.classes.tolist() == [0, 0, 1, 1, 2, 2] + [-1] * (N - 6)

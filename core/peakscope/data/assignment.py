@@ -128,7 +128,7 @@ def label_values(
     """One label an item, NaN or None where it is missing. `owners` gives each row's bag."""
     codes, levels = label.coded
     notes = []
-    if missing_label is not None:
+    if missing_label:
         marked = [index for index, level in enumerate(levels) if as_text(level) == missing_label]
         codes = np.where(np.isin(codes, marked), -1, codes)
     if owners is not None:
@@ -140,6 +140,7 @@ def label_values(
     if (codes >= 0).all():
         is_float = levels.dtype.kind == "f"
         return (levels.astype(np.int64) if is_float and is_whole(levels) else levels)[codes], notes
-    notes.append(f"No label for {np.count_nonzero(codes < 0):,} of the {len(codes):,} items.")
+    mark = f" The label {listed([missing_label])} means none." if missing_label else ""
+    notes.append(f"No label for {np.count_nonzero(codes < 0):,} of the {len(codes):,} items.{mark}")
     gap: Any = None if levels.dtype == object else np.nan
     return np.append(levels, gap)[codes], notes

@@ -98,7 +98,9 @@ def _dataset(selection: Selection, reading: Reading, labels: Source | None) -> D
         about = tuple(table[name] for name in table.beside)
         parts = assign(replace(table, columns=about), replace(reading, features=()), None)
     label = parts.label
-    y, label_notes = label_values(label, reading.missing_label, owners) if label else (None, [])
+    gap = reading.missing_label
+    gap = roles.unlabelled_mark(label) if label and gap is None else gap
+    y, label_notes = label_values(label, gap, owners) if label else (None, [])
     naming = next((column for column in (*parts.ids, bag) if column), None)
     if bag and naming and len(np.unique(naming.coded[0])) != len(firsts):
         naming = bag
@@ -115,7 +117,7 @@ def _dataset(selection: Selection, reading: Reading, labels: Source | None) -> D
         selection.resolved,
         kind=dataset.kind,
         label=parts.label.name if parts.label else NO_COLUMN,
-        missing_label=reading.missing_label,
+        missing_label=gap,
         ids=tuple(column.name for column in parts.ids),
     )
     dataset = replace(dataset, resolved=resolved)
@@ -156,7 +158,7 @@ def _with_outside_labels(
 ) -> Table:
     """With the vectors that have one entry a bag, and the labels of a second file."""
     count = table.n_rows if owners is None else int(owners.max()) + 1
-    if bag and owners is not None and bag.whole and np.ptp(bag.values) == count - 1:
+    if bag and bag.whole and bag.numbers is not None and np.ptp(bag.numbers) == count - 1:
         owners = bag.coded[0]  # Bags numbered 1 to n: entry i is bag i's, wherever its rows are.
     for vector in vectors:
         if len(vector.values) == count:
@@ -236,5 +238,5 @@ def _options(dataset: Dataset, selection: Selection) -> dict[str, tuple[Any, ...
         usual = usual or by_type[CHOICES[name].takes]
         options[name] = usual if isinstance(value, tuple) or value in usual else (value, *usual)
     if label := resolved["label"]:
-        options["missing_label"] = tuple(map(as_text, table[label].coded[1][:100]))
+        options["missing_label"] = ("", *map(as_text, table[label].coded[1][:100]))
     return options

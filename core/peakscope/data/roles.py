@@ -223,6 +223,13 @@ def instance_label(columns: Sequence[Column], label: Column | None) -> Column | 
     return last if len(set(label.coded[0][last.values == 1]) - {-1}) == 1 else None
 
 
+def unlabelled_mark(label: Column) -> str:
+    """−1, where most rows have it beside two classes or more: scikit-learn's mark for no label."""
+    codes, levels = label.coded
+    is_marked = len(levels) > 2 and levels[0] == -1 and np.mean(codes == 0) > 2 / 3
+    return "-1" if is_marked else ""
+
+
 def repeats_label(column: Column, label: Column) -> bool:
     """Whether `column` is the label again, under the same or other codes."""
     if column.numbers is not None and not column.whole:
