@@ -1,5 +1,6 @@
 """Classifiers of mapped vectors: a vote of the nearest neighbours, or an SVM."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,8 +20,14 @@ class NearestVote:
     k: int
 
     def predict(self, vectors: Floats) -> Ints:
-        nearest = neighbours_of(Space(self.training, "euclidean"), vectors, self.k).index
-        return majority(self.classes[nearest])
+        return majority(self._votes(vectors))
+
+    def margins(self, vectors: Floats) -> Floats:
+        """(n, classes): from −1 for no vote to 1 for all, like the output of an SVM."""
+        return 2 * one_hot(self._votes(vectors), self.classes.max() + 1).mean(axis=1) - 1
+
+    def _votes(self, vectors: Floats) -> Ints:
+        return self.classes[neighbours_of(Space(self.training, "euclidean"), vectors, self.k).index]
 
 
 Classifier = NearestVote | svm.Svm
@@ -30,6 +37,19 @@ def fit_classifier(vectors: Floats, classes: Ints, recipe: Recipe) -> Classifier
     if recipe.classifier == "knn":
         return NearestVote(vectors, classes, recipe.k)
     return svm.fit(vectors, classes, recipe.C)
+
+
+def verdict(opinions: Sequence[tuple[Classifier, Floats]]) -> Ints:
+    """The classes of some bags, from classifiers that each see them as their own vectors."""
+    if len(opinions) == 1:
+        return opinions[0][0].predict(opinions[0][1])
+    margins = [classifier.margins(vectors) for classifier, vectors in opinions]
+    return np.asarray(np.sum(margins, axis=0).argmax(axis=1))
+
+
+def one_hot(classes: Ints, count: int) -> Floats:
+    """A last axis of `count` classes; all zero for −1."""
+    return np.eye(count + 1, count)[classes]
 
 
 def majority(votes: Ints) -> Ints:

@@ -47,8 +47,9 @@ class SMDP(ClassifierMixin, TransformerMixin, MethodEstimator):  # type: ignore[
     scaling : {"none", "standard", "minmax"}, default="none"
         How the instances' features are scaled first.
     tune : bool, default=False
-        Choose all of the above but `kernel` by leave-one-out on the training bags. The 15 best
-        settings then vote; `centers_` and `transform` are those of the best.
+        Choose all of the above but `kernel` by leave-one-out on the training bags. The three
+        best pairs of scaling and distance then vote, each with its own best other settings;
+        `centers_` and `transform` are those of the first.
 
     Attributes
     ----------

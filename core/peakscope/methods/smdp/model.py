@@ -6,7 +6,7 @@ import numpy as np
 
 from peakscope.geometry.bags import Bags, distances_between
 from peakscope.methods.parameters import Settings
-from peakscope.methods.smdp.classifiers import Classifier, fit_classifier, majority
+from peakscope.methods.smdp.classifiers import Classifier, fit_classifier, verdict
 from peakscope.methods.smdp.recipe import Recipe
 from peakscope.methods.smdp.stages import Scaling, bag_space, mapped, representatives, scaling_of
 from peakscope.methods.smdp.tuning import Committee, full_committee
@@ -23,6 +23,7 @@ class Member:
     training: Bags
     scaling: Scaling
     centers: Ints
+    vectors: Floats
     classifier: Classifier
 
     def transform(self, new: Bags) -> Floats:
@@ -37,16 +38,11 @@ class Model:
     members: tuple[Member, ...]
 
     def predict(self, new: Bags) -> Ints:
-        votes = [member.classifier.predict(member.transform(new)) for member in self.members]
-        return majority(np.column_stack(votes))
+        return verdict([(member.classifier, member.transform(new)) for member in self.members])
 
     def predict_own(self, rows: Ints) -> Ints:
         """`predict` for some of the training bags, whose distances are known."""
-        votes = []
-        for member in self.members:
-            space = bag_space(member.training, member.recipe.scaling, member.recipe.distance)
-            votes.append(member.classifier.predict(space.points[np.ix_(rows, member.centers)]))
-        return majority(np.column_stack(votes))
+        return verdict([(member.classifier, member.vectors[rows]) for member in self.members])
 
 
 def committee_for(bags: Bags, classes: Ints, settings: Settings) -> Committee:
@@ -66,6 +62,7 @@ def trained(bags: Bags, classes: Ints, committee: Committee) -> Model:
     for recipe in tracked("Training", committee):
         space = bag_space(bags, recipe.scaling, recipe.distance)
         centers = representatives(space, recipe)
-        classifier = fit_classifier(mapped(space, centers)[labelled], classes[labelled], recipe)
-        members.append(Member(recipe, bags, scaling_of(bags, recipe.scaling), centers, classifier))
+        vectors, scaling = mapped(space, centers), scaling_of(bags, recipe.scaling)
+        classifier = fit_classifier(vectors[labelled], classes[labelled], recipe)
+        members.append(Member(recipe, bags, scaling, centers, vectors, classifier))
     return Model(tuple(members))

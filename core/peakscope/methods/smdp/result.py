@@ -118,9 +118,7 @@ def _labels_and_folds(
 def _protocol(folds: Folds, settings: Settings) -> str:
     kind = "stratified " if settings["stratified"] else ""
     source = "all bags" if settings["representatives"] == "all" else "the training bags alone"
-    choice = (
-        f" In each training fold, leave-one-out picks the {COMMITTEE} best settings, which vote."
-    )
+    choice = f" In each training fold, leave-one-out picks {COMMITTEE} settings, which vote."
     return (
         f"{len(folds.of)} × {kind}{folds.count}-fold cross-validation of {len(folds.labelled):,} "
         f"labelled bags, seed {settings['seed']}. Representatives come from {source}."

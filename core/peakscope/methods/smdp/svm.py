@@ -62,11 +62,22 @@ class Svm:
 
     def predict(self, vectors: Floats) -> Ints:
         """The class that wins the most pairs; the lowest on a tie."""
-        outputs = similarities(self.units.apply(vectors), self.support) @ self.weights
-        winners = np.where(outputs + self.biases > 0, self.pairs[:, 0], self.pairs[:, 1])
+        winners = np.where(self._outputs(vectors) > 0, self.pairs[:, 0], self.pairs[:, 1])
         if len(self.pairs) == 1:
             return winners[:, 0]
         return np.array([np.bincount(row).argmax() for row in winners])
+
+    def margins(self, vectors: Floats) -> Floats:
+        """(n, classes): each class's output against its strongest rival."""
+        margins = np.full((self.pairs.max() + 1, len(vectors)), -np.inf)
+        margins[self.pairs.ravel()] = np.inf
+        outputs = self._outputs(vectors).T
+        np.minimum.at(margins, self.pairs[:, 0], outputs)
+        np.minimum.at(margins, self.pairs[:, 1], -outputs)
+        return margins.T
+
+    def _outputs(self, vectors: Floats) -> Floats:
+        return similarities(self.units.apply(vectors), self.support) @ self.weights + self.biases
 
 
 def fit(vectors: Floats, classes: Ints, C: float) -> Svm:

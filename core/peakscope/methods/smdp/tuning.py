@@ -1,7 +1,8 @@
 """Settings chosen from training labels alone.
 
 Every candidate is scored by leave-one-out within the training bags. With a hundred bags the very
-best score is largely luck, so the leading candidates vote instead of one deciding.
+best score is largely luck, so a committee decides: the leading few ways to measure distance (a
+scaling and a bag distance), each with its own best r, u and classifier.
 """
 
 from collections import Counter
@@ -15,10 +16,10 @@ import numpy as np
 from peakscope.geometry.bags import BAG_DISTANCES, Bags
 from peakscope.geometry.space import Space
 from peakscope.methods.smdp import svm
-from peakscope.methods.smdp.classifiers import majority, nearest_classes
+from peakscope.methods.smdp.classifiers import nearest_classes, one_hot, verdict
 from peakscope.methods.smdp.recipe import Recipe
 from peakscope.methods.smdp.stages import SCALINGS, bag_space, representatives
-from peakscope.methods.smdp.validation import Folds, over_splits, predict_split
+from peakscope.methods.smdp.validation import Folds, fit_split, over_splits
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.memory import require_memory
 from peakscope.runtime.progress import as_part
@@ -26,7 +27,7 @@ from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import StageCache, remembering, stage
 from peakscope.runtime.workers import serial_blas
 
-COMMITTEE = 15
+COMMITTEE = 3
 _METRICS = tuple(product(SCALINGS, BAG_DISTANCES))
 _R_AND_U = ((0.2, 1.0), (0.1, 0.7), (0.3, 0.7), (0.1, 0.4), (0.3, 0.4))
 _CS, _KS = (10.0, 100.0, 1.0), (3, 7)
@@ -112,11 +113,12 @@ def tuned(bags: Bags, classes: Ints, folds: Folds, kernel: str, per_fold: bool) 
             }
 
     def vote(split: int) -> Ints:
-        votes = [
-            predict_split(spaces[recipe[:2]], folds, split, recipe, shared.get(recipe))
-            for recipe in by_split[split]
-        ]
-        return majority(np.column_stack(votes))
+        return verdict(
+            [
+                fit_split(spaces[recipe[:2]], folds, split, recipe, shared.get(recipe))
+                for recipe in by_split[split]
+            ]
+        )
 
     predicted = folds.assembled(over_splits(folds.splits, bags.size, vote))
     return Tuning(full_committee(bags, classes, kernel), tuple(by_split), predicted)
@@ -145,13 +147,11 @@ def _choose(
                 recipes += [base._replace(C=C) for C in _CS]
                 recipes += [base._replace(classifier="knn", k=k) for k in _KS]
                 losses += [*_svm_losses(vectors, known), *_knn_losses(vectors, known)]
-    best = np.argsort(np.transpose(losses), axis=1, kind="stable")[:, :COMMITTEE]
-    return [tuple(recipes[index] for index in row) for row in best]
-
-
-def _one_hot(known: Ints, count: int) -> Floats:
-    """A last axis of `count` classes; all zero for −1."""
-    return np.eye(count + 1, count)[known]
+    by_metric = np.transpose(losses).reshape(len(hidden), len(spaces), -1)
+    champions = by_metric.argmin(axis=2) + by_metric.shape[2] * np.arange(len(spaces))
+    leading = np.argsort(by_metric.min(axis=2), axis=1, kind="stable")[:, :COMMITTEE]
+    seats = np.take_along_axis(champions, leading, axis=1)
+    return [tuple(recipes[index] for index in row) for row in seats]
 
 
 def _svm_losses(vectors: Floats, known: Ints) -> Floats:
@@ -166,7 +166,7 @@ def _svm_losses(vectors: Floats, known: Ints) -> Floats:
     losses = np.empty((len(_CS), len(known)))
     for column, classes in enumerate(known):
         hidden, seen = np.flatnonzero(classes < 0), classes >= 0
-        weights, strip = inverses @ _one_hot(classes, classes.max() + 1), inverses[:, hidden]
+        weights, strip = inverses @ one_hot(classes, classes.max() + 1), inverses[:, hidden]
         correction = np.linalg.inv(strip[:, :, hidden]) @ strip
         weights -= correction.mT @ weights[:, hidden]
         diagonal = diagonals - np.einsum("chn,chn->cn", correction, strip)
@@ -182,6 +182,6 @@ def _knn_losses(vectors: Floats, known: Ints) -> Floats:
     for column, classes in enumerate(known):
         seen, count = classes >= 0, classes.max() + 1
         nearest = nearest_classes(space, classes, classes, barred, max(_KS))[seen]
-        votes, truth = _one_hot(nearest.T, count), _one_hot(classes[seen], count)
+        votes, truth = one_hot(nearest.T, count), one_hot(classes[seen], count)
         losses[:, column] = [np.square(votes[:k].sum(axis=0) / k - truth).sum() for k in _KS]
     return losses

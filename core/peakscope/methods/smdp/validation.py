@@ -7,7 +7,13 @@ from typing import TypeVar
 import numpy as np
 
 from peakscope.geometry.space import Space
-from peakscope.methods.smdp.classifiers import fit_classifier, majority, nearest_classes
+from peakscope.methods.smdp.classifiers import (
+    Classifier,
+    fit_classifier,
+    majority,
+    nearest_classes,
+    verdict,
+)
 from peakscope.methods.smdp.recipe import Recipe
 from peakscope.methods.smdp.stages import mapped, representatives
 from peakscope.runtime.arrays import Floats, Ints
@@ -100,22 +106,22 @@ def held_out_predictions(space: Space, folds: Folds, recipe: Recipe, per_fold: b
         )
 
     def predict(split: int) -> Ints:
-        return predict_split(space, folds, split, recipe, shared)
+        return verdict([fit_split(space, folds, split, recipe, shared)])
 
     return folds.assembled(over_splits(folds.splits, space.size, predict))
 
 
-def predict_split(
+def fit_split(
     space: Space, folds: Folds, split: int, recipe: Recipe, centers: Ints | None
-) -> Ints:
-    """The classes of the held-out bags. Without `centers`, they are found among the other bags."""
+) -> tuple[Classifier, Floats]:
+    """A split's classifier and held-out vectors. If `centers` is None, the split finds its own."""
     training, held_out = folds.training(split), folds.labelled[folds.held_out(split)]
     if centers is None:
         others = np.delete(np.arange(space.size), held_out)
         centers = others[representatives(space.subset(others), recipe)]
     vectors = mapped(space, centers)
     model = fit_classifier(vectors[folds.labelled[training]], folds.classes[training], recipe)
-    return model.predict(vectors[held_out])
+    return model, vectors[held_out]
 
 
 def over_splits(
