@@ -42,7 +42,7 @@ METHOD = Method(
         ),
         Number(
             name="u",
-            label="Share of representatives u",
+            label="Representatives u",
             effect="The share of all bags that become representatives. More give longer vectors.",
             default=0.6,
             span=lambda *_: (0.01, 1.0),
