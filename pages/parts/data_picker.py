@@ -125,7 +125,8 @@ def wrong_kind(method: Method[Any], entry: Entry) -> bool:
     if dataset.kind in method.kinds:
         return False
     needs = " or ".join(_KINDS[kind] for kind in method.kinds)
-    why = f"{method.title} works on {needs}, but {listed([entry.title])} holds {_KINDS[dataset.kind]}."
+    holds = _KINDS[dataset.kind]
+    why = f"{method.title} works on {needs}, but {listed([entry.title])} holds {holds}."
     if "bags" in method.kinds:
         why += " A bag is a group of rows with one label, such as the shapes of one molecule."
         way_forward(why, use_sample("digit_bags"), go_to("Choose a bag column", "data"))

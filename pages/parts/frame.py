@@ -62,6 +62,9 @@ def frame(pages: Mapping[str, Page], current: Page) -> None:
         )
     except ValueError as error:
         controls.panel("failure", [controls.text("failure", str(error), "error")])
+    except Exception:
+        answer()  # The sliders must still work, to lead away from here.
+        raise
     answer()
     first_picture.set()
 

@@ -50,7 +50,8 @@ def classify_new_bags(page: Tuned[SMDPResult]) -> None:
     summary = f"{new.size:,} bags from {listed([new.name])}."
     if new.classes is not None and (known := new.classes >= 0).any():
         table["label"] = np.array([*new.class_names, ""], object)[new.classes]
-        summary += f" {np.mean(table['label'][known] == predicted[known]):.1%} match the file's own labels."
+        right = np.mean(table["label"][known] == predicted[known])
+        summary += f" {right:.1%} match the file's own labels."
     with st.container(horizontal=True, vertical_alignment="center"):
         controls.panel("new-bags-summary", [controls.text("summary", summary, "lead")])
         controls.download(

@@ -21,5 +21,6 @@ export async function drawBoard(root, key, { figures, size }) {
   };
   const specs = figures.map((figure) => ({ ...figure, theme }));
   reconcile(root, specs, (figure) => figure.key, (figure) => new Plot(key, figure.key));
-  return () => root.children_.forEach((plot) => plot.dispose());
+  // Streamlit also calls this when a newer message overtakes this one, with the board still on show.
+  return () => setTimeout(() => root.isConnected || root.children_.forEach((plot) => plot.dispose()));
 }

@@ -31,12 +31,13 @@ export class Raster {
     context.fillRect(0, 0, frame.width + 1, frame.height + 1);
     for (const layer of segments) if (!layer.on_top) drawSegments(context, layer, frame, theme);
     if (!dots.length) return;
+    const largest = segments.some((layer) => !layer.on_top) ? 2.3 : 4.5; // Let lines show.
     const image = context.getImageData(0, 0, width, height);
-    for (const layer of dots) this.stamp(image, layer, frame, theme);
+    for (const layer of dots) this.stamp(image, layer, frame, theme, largest);
     context.putImageData(image, 0, 0);
   }
 
-  stamp({ data, width, height }, layer, frame, theme) {
+  stamp({ data, width, height }, layer, frame, theme, largest) {
     const { x, y, codes, opacity } = layer;
     const { owners, scale } = this;
     const [ax, bx, ay, by] = [frame.ax, frame.bx, frame.ay, frame.by].map((v) => v * scale);
@@ -60,7 +61,7 @@ export class Raster {
     }
 
     const roomy = 0.27 * Math.sqrt((frame.width * frame.height) / Math.max(visible, 1));
-    const radius = scale * Math.min(4.5, Math.max(layer.least_radius, roomy));
+    const radius = scale * Math.max(layer.least_radius, Math.min(largest, roomy));
     const reach = radius + 0.5;
     const colours = Uint8Array.from([GREY, ...layer.palette.map((c) => rgb(theme[c] ?? c))].flat());
     const slots = layer.palette.length;

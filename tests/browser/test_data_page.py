@@ -1,0 +1,121 @@
+"""Uploads: how they are read, whose they are, and what happens to bad ones."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.io import savemat
+from scipy.spatial.distance import pdist, squareform
+
+from peakscope import load
+from peakscope.data.samples import sample_path
+
+MARKUP = '![x](http://127.0.0.1:9/a.png) <img src="http://127.0.0.1:9/b"> $a^2$ **"b"** &amp;'
+
+
+def test_reading_choices_can_be_changed(visit):
+    visitor = visit("data").upload(sample_path("iris"))
+    assert "150 rows with 4 features, in 3 classes" in visitor.text
+    assert "and no labels" in visitor.choose("label", "none").text
+    before = visitor.read("overview", "plot.ranges")
+    assert visitor.choose("scaling", "minmax").read("overview", "plot.ranges") != before
+    assert "in 3 classes" in visitor.press("Read it automatically").text
+    visitor.page.get_by_test_id("stMultiSelect").first.get_by_role("combobox").press("Backspace")
+    assert "with 3 features" in visitor.settle().text
+
+
+def test_an_ambiguous_file_offers_the_choice(visit, tmp_path):
+    random, file = np.random.default_rng(0), tmp_path / "two.mat"
+    savemat(file, {"first": random.normal(size=(60, 3)), "second": random.normal(size=(70, 3))})
+    visitor = visit("data").upload(file).choose("answer", "second")
+    assert visitor.title("overview") == "70 rows"
+    assert visitor.choose("variable", "first").title("overview") == "60 rows"
+
+
+def test_a_distance_matrix_is_drawn_by_mds(visit, tmp_path):
+    file = tmp_path / "distances.txt"
+    np.savetxt(file, squareform(pdist(load(sample_path("peaks")).X[:200])))
+    visitor = visit().upload(file)
+    assert "MDS 1" in visitor.figure("scatter").inner_text()
+    assert "MDS 1" in visitor.go_to("Spectral").figure("scatter").inner_text()
+    assert "holds distances" in visitor.go_to("SMMP").text
+
+
+def test_a_bad_file_is_explained_and_nothing_is_lost(visit, tmp_path):
+    visitor = visit().upload(sample_path("uneven")).type("n_clusters", 4)
+    cut = sample_path("moons").with_suffix(".mat").read_bytes()[:300]
+    for name, content, cause in (("empty.csv", b"", "empty"), ("cut.mat", cut, "cut short")):
+        (tmp_path / name).write_bytes(content)
+        assert cause in visitor.upload(tmp_path / name).control("problem").inner_text()
+        assert visitor.title() == "4 clusters"
+
+
+def test_a_large_file_with_one_changed_cell_gives_the_new_result(visit, tmp_path):
+    file = tmp_path / "large.csv"
+    table = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(100_000, 2)).round(4), columns=["x", "y"]
+    )
+    visitor = visit("data")
+    for value in (0.5, 70.5):
+        table.loc[54_321, "x"] = value
+        table.to_csv(file, index=False)
+        assert visitor.upload(file).read("overview", "plot.spec.dots[0].x[54321]") == value
+
+
+def test_an_upload_stays_with_its_tab(visit):
+    owner = visit().upload(sample_path("uneven").with_suffix(".mat"))
+    owner.drag(
+        [owner.within("decision-graph", 0.02, 0.8), owner.within("decision-graph", 0.99, 0.01)]
+    )
+    picture, link = owner.picture(), owner.page.url.removeprefix(f"{owner.url}/")
+
+    stranger = visit(link)
+    assert "uploads stay with the browser tab" in stranger.text
+    assert "uneven.mat" not in stranger.control("data").inner_text()
+
+    owner.page.reload()
+    assert owner.settle().picture() == picture
+    owner.open("smmp?sample=rings&n_clusters=4")
+    assert owner.title() == "4 clusters"
+    assert "uneven.mat" in owner.control("data").inner_text()
+
+
+def test_a_dropped_connection_loses_nothing(visit):
+    visitor = visit()
+    visitor.page.add_init_script(
+        "WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.line = "
+        "this; } }"
+    )
+    visitor.open().upload(sample_path("uneven")).type("n_clusters", 4)
+    visitor.page.evaluate("window.dropped = line; line.close()")
+    visitor.page.wait_for_function("line !== dropped && line.readyState === 1")
+    assert visitor.settle().title() == "4 clusters"
+    assert visitor.type("n_clusters", 5).title() == "5 clusters"
+    assert visitor.control("data").locator("option:checked").inner_text() == "uneven.csv"
+
+
+def test_names_show_as_typed_and_cause_no_request(visit, tmp_path):
+    moons, file = load(sample_path("moons")), tmp_path / "[a](b) *x* $y$.csv"
+    columns = {
+        MARKUP: moons.X[:, 0],
+        "y": moons.X[:, 1],
+        "class": np.where(moons.classes, MARKUP, "b"),
+    }
+    pd.DataFrame(columns).to_csv(file, index=False)
+    visitor = visit("data").upload(file)
+    assert file.name in visitor.control("name").inner_text()
+    assert visitor.figure("overview").locator(".xtitle").text_content() == MARKUP
+    assert MARKUP in visitor.go_to("LGC").figure("scatter").locator(".ps-legend").inner_text()
+    assert MARKUP in visitor.click(visitor.at_dot("scatter", 3)).control("cells").inner_text()
+    assert b"$a^2$" in visitor.download(visitor.tool("scatter", "Save as SVG").click)
+    visitor.tab("Clusters").tab("Save").go_to("Compare").tab("Experiment").press("Run")
+    assert file.name in visitor.page.locator(".ps-table").first.inner_text()
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_a_narrow_window_needs_no_sideways_scrolling(visit, theme):
+    visitor = visit(width=480, height=800, theme=theme)
+    for figure in visitor.page.locator(".ps-figure").all():
+        box = figure.bounding_box()
+        assert 0 <= box["x"] < box["x"] + box["width"] <= 480
+    corner = visitor.read("scatter", "plot.raster.context.getImageData(0, 0, 1, 1).data[0]")
+    assert (corner > 200) == (theme == "light")
