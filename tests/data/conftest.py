@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import scipy.io
 
+from peakscope.data.formats.isolation import parse_here
 from peakscope.data.loading import interpret, read
 from peakscope.data.reading import Reading
 
@@ -20,6 +21,12 @@ def opened():
         return interpret(source(name, content), Reading(**choices), second)
 
     return open_content
+
+
+@pytest.fixture
+def no_child(monkeypatch):
+    """Sound files need no child process, and starting one for each is slow."""
+    monkeypatch.setattr("peakscope.data.source.parse_apart", parse_here)
 
 
 @pytest.fixture

@@ -49,6 +49,7 @@ def test_matlab_variables(opened):
 
 
 @pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.usefixtures("no_child")
 def test_an_export_reads_back(opened, lines, rng, form):
     data = opened(
         lines(*rng.normal(size=(2, 30)).round(6), np.tile([1, 2], 15), header="a,b,class")

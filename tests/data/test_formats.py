@@ -1,5 +1,6 @@
 import io
 import pickle
+import struct
 
 import h5py
 import numpy as np
@@ -69,6 +70,7 @@ MATLAB = {
 
 
 @pytest.mark.parametrize("form", MATLAB)
+@pytest.mark.usefixtures("no_child")
 def test_matlab_layouts(opened, mat, form):
     variables, y = MATLAB[form]
     data = opened(mat(**variables), "a.mat")
@@ -93,6 +95,7 @@ def test_other_formats(opened, name):
     assert list(data.y) == list(Y)
 
 
+@pytest.mark.usefixtures("no_child")
 def test_v73_with_an_object_and_a_link(opened):
     def extend(file):
         file["names"] = np.zeros((1, 6), np.uint32)
@@ -106,6 +109,7 @@ def test_v73_with_an_object_and_a_link(opened):
     assert "cellstr" in data.notes[0]
 
 
+@pytest.mark.usefixtures("no_child")
 def test_several_data_sets_are_offered(opened, mat):
     content = mat(X_train=X[:20], y_train=Y[:20], X_test=X[20:], y_test=Y[20:] + 5)
     with pytest.raises(AmbiguousError) as caught:
@@ -128,6 +132,7 @@ BAG_FILES = {
 
 
 @pytest.mark.parametrize("form", BAG_FILES)
+@pytest.mark.usefixtures("no_child")
 def test_matlab_bags(opened, mat, form):
     data = opened(mat(**BAG_FILES[form]), "a.mat")
     assert [bag.tolist() for bag in data.bags] == [bag.tolist() for bag in BAGS]
@@ -181,3 +186,33 @@ def test_a_reader_past_its_limit_is_stopped(opened, mat, monkeypatch, limit):
 def test_cut_files(opened, name):
     with pytest.raises(DataError, match="cut short"):
         opened(OTHERS[name][: len(OTHERS[name]) // 2], name)
+
+
+def test_octave_text(opened, lines):
+    def block(name, matrix):
+        head = (
+            f"# name: {name}\n# type: matrix\n# rows: {len(matrix)}\n# columns: {len(matrix.T)}\n"
+        )
+        return head + lines(*matrix.T).replace(",", " ") + "\n\n"
+
+    data = opened("# Created by Octave 9.2.0\n" + block("X", X) + block("y", Y[:, None]), "a.mat")
+    assert np.array_equal(data.X, X)
+    assert list(data.y) == list(Y)
+
+
+@pytest.mark.usefixtures("no_child")
+def test_a_cell_of_labels_with_gaps(opened, mat):
+    data = opened(mat(X=X, y=cell(["rare", "", *WORDS[2:]])), "a.mat")
+    assert list(data.y[:3]) == ["rare", None, "cat"]
+
+
+def test_a_v5_string_variable_is_named_and_the_rest_loads(opened, mat):
+    def element(kind, content):
+        return struct.pack("<II", kind, len(content)) + content + bytes(-len(content) % 8)
+
+    flags = element(6, struct.pack("<II", 17, 0))  # The class of objects.
+    words = b"".join(element(1, word) for word in (b"species", b"MCOS", b"string"))
+    variable = element(14, flags + words + mat(a=np.zeros((6, 1), np.uint32))[128:])
+    data = opened(mat(X=X) + variable, "a.mat")
+    assert np.array_equal(data.X, X)
+    assert "“species”" in data.notes[0]

@@ -4,6 +4,8 @@ import pytest
 from peakscope import load
 from peakscope.data.errors import AmbiguousError
 
+pytestmark = pytest.mark.usefixtures("no_child")
+
 # File: rows (instances, for bags), features, and the classes' sizes or their number.
 READINGS = {
     "bags/elephant+.mat": (1391, 230, {-1: 100, 1: 100}),

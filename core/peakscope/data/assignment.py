@@ -138,8 +138,8 @@ def label_values(
             notes.append("Labels differ within some bags. Each such bag has its greatest label.")
         codes = greatest
     if (codes >= 0).all():
-        is_float = levels.dtype.kind == "f"
-        return (levels.astype(np.int64) if is_float and is_whole(levels) else levels)[codes], notes
+        are_integers = levels.dtype != object and is_whole(levels)
+        return (levels.astype(np.int64) if are_integers else levels)[codes], notes
     mark = f" The label {listed([missing_label])} means none." if missing_label else ""
     notes.append(f"No label for {np.count_nonzero(codes < 0):,} of the {len(codes):,} items.{mark}")
     gap: Any = None if levels.dtype == object else np.nan

@@ -158,7 +158,7 @@ def _with_outside_labels(
 ) -> Table:
     """With the vectors that have one entry a bag, and the labels of a second file."""
     count = table.n_rows if owners is None else int(owners.max()) + 1
-    if bag and bag.whole and bag.numbers is not None and np.ptp(bag.numbers) == count - 1:
+    if bag and bag.whole and np.ptp(roles.range_of(bag)) == count - 1:
         owners = bag.coded[0]  # Bags numbered 1 to n: entry i is bag i's, wherever its rows are.
     for vector in vectors:
         if len(vector.values) == count:

@@ -39,8 +39,9 @@ BAG = _names(
 DATA = _names(r"x|data([\W_]?(matrix|set))?|fea|feat(ure)?s?|points|samples|bags")
 FEATURE_NAMES = _names(r"(feature|var(iable)?|col(umn)?|attribute)[\W_]?names|columns|header")
 COORDINATE = _names(
-    r"((pos|coord)[\W_]?)?[xyz]([\W_].*|坐标)?|lat(itude)?|lon(g|gitude)?|lng|[经纬]度"
+    r"((pos|coord)[\W_]?)?[xyz]([\W_].*|坐标)?|lat(itude)?|lon(g|gitude)?|lng|easting|northing|[经纬]度"
 )
+COMPONENT = _names(r"(pca?|umap|t-?sne|mds|comp(onent)?)[\W_]?\d+")
 TOTAL = _names(r"((grand|sub)\W?)?(totals?|sum|summe|gesamt|合计|总计|总和|小计)\s*[:：]?")
 
 

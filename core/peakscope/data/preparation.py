@@ -111,6 +111,8 @@ def _summary(X: Floats, titles: list[str]) -> tuple[Floats, Floats, Floats, Floa
 def _usual_scaling(titles: list[str], ranges: Floats, deviations: Floats) -> str:
     if len(ranges) < 2 or (len(titles) <= 3 and all(map(names.COORDINATE.fullmatch, titles))):
         return "none"
+    if all(map(names.COMPONENT.fullmatch, titles)):
+        return "none"
     if len(ranges) >= 16 and np.median(ranges) >= 0.4 * ranges.max():
         return "none"  # Pixels, or other readings on one scale, of which some hardly vary.
     is_numbered = len({re.sub(r"\d+", "", title.lower()) for title in titles}) == 1

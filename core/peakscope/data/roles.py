@@ -84,8 +84,8 @@ def looks_like_label(columns: Sequence[Column], end: int, named: bool) -> bool:
         return not shared and _share_values(peers)
     if len(levels) > len(codes) / 2 or (len(peers) == 1 and (end == 0 or peers[0].whole)):
         return False
-    low, high = _range(column)
-    twins = sum(peer.whole and _range(peer) == (low, high) for peer in numeric)
+    low, high = range_of(column)
+    twins = sum(peer.whole and range_of(peer) == (low, high) for peer in numeric)
     if all(peer.whole for peer in peers) and _is_lattice(columns):
         return False
     is_grouped = _is_grouped(column)
@@ -107,7 +107,7 @@ def looks_like_label(columns: Sequence[Column], end: int, named: bool) -> bool:
         return bool(shares.min() * len(levels) >= 0.4) and len(levels) <= 30 and len(peers) > 2
     if len(levels) > 2 and all(peer.whole for peer in numeric):
         # Among whole numbers, only classes of like size tell a label from one more count.
-        is_alike = 3 * sum(_range(peer)[1] <= 1.5 * high for peer in numeric) >= 2 * len(peers)
+        is_alike = 3 * sum(range_of(peer)[1] <= 1.5 * high for peer in numeric) >= 2 * len(peers)
         return bool(shares.min() * len(levels) >= 0.2) and not (is_alike and high > 9)
     return True
 
@@ -135,7 +135,7 @@ def _share_values(columns: Sequence[Column]) -> bool:
     return 2 * len(set().union(*alphabets)) <= sum(map(len, alphabets))
 
 
-def _range(column: Column) -> tuple[float, float]:
+def range_of(column: Column) -> tuple[float, float]:
     assert column.numbers is not None
     return float(np.fmin.reduce(column.numbers)), float(np.fmax.reduce(column.numbers))
 
@@ -155,7 +155,7 @@ def guessed_bag(table: Table) -> tuple[Column, Column | None] | None:
         count = len(bag.coded[1])
         if count < 6 or not _is_grouped(bag):
             continue
-        if bag.numbers is not None and np.ptp(_range(bag)) >= 1.2 * count:
+        if bag.numbers is not None and np.ptp(range_of(bag)) >= 1.2 * count:
             continue
         same_bag = np.diff(bag.coded[0]) == 0
         for label in coded:
@@ -199,13 +199,13 @@ def _is_id(table: Table, column: Column, n_numeric: int) -> bool:
         return True
     if count < 10 or n_numeric < 3 or names.COORDINATE.fullmatch(column.name):
         return False
-    if distinct == count and np.ptp(_range(column)) == count - 1:
+    if distinct == count and np.ptp(range_of(column)) == count - 1:
         return True
     if table.named or not is_first or n_numeric < 4 or distinct < 0.9 * count:
         return False
     # Long serial numbers dwarf every measurement.
     others = [peer for peer in table.columns[1:_PEERS] if peer.numbers is not None]
-    largest = max(np.abs(_range(peer)).max() for peer in others)
+    largest = max(np.abs(range_of(peer)).max() for peer in others)
     return bool(np.nanmedian(column.numbers) >= max(10_000, 50 * largest))
 
 

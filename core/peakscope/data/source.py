@@ -43,8 +43,9 @@ _ARFF = re.compile(rb"(\xef\xbb\xbf)?(\s++|%[^\r\n]*+)*+@(relation|attribute)", 
 class Cells:
     """Text or a sheet. The table in it depends on the layout choices, and the last one is kept."""
 
-    def __init__(self, parse: Callable[[Reading], tuple[Table, Reading]]):
-        self._parse = parse
+    def __init__(self, parse: Callable[[Reading], tuple[Table, Reading]], size: int):
+        """`size` is about the number of cells."""
+        self._parse, self.size = parse, size
         self._last: tuple[Reading, Table, Reading] | None = None
         self._lock = threading.Lock()
 
@@ -80,17 +81,31 @@ def read(name: str, content: bytes) -> Source:
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, UnicodeError):
         raise DataError("The packed file is damaged, cut short or has a password.") from None
     if form == "text":
-        return Source(name, digest, {"data": Cells(partial(text_table, content))})
+        texts = _octave_matrices(content) or {"data": content}
+        cells = {key: Cells(partial(text_table, t), len(t) // 8) for key, t in texts.items()}
+        return Source(name, digest, cells)
     if form == "ARFF":
         return Source(name, digest, {"data": arff_table(content)})
     parsed, notes = parse_apart(form, content)
     if not parsed:
         raise DataError(" ".join(["The file holds no data that can be read.", *notes]))
     variables = {
-        key: Cells(partial(table_of, columns_of(value))) if isinstance(value, list) else value
-        for key, value in parsed.items()
+        key: _sheet(value) if isinstance(value, list) else value for key, value in parsed.items()
     }
     return Source(name, digest, variables, tuple(notes), is_matlab=form == "MATLAB")
+
+
+def _sheet(rows: list[list[str]]) -> Cells:
+    return Cells(partial(table_of, columns_of(rows)), len(rows) * len(rows[0]))
+
+
+def _octave_matrices(content: bytes) -> dict[str, bytes]:
+    """Unless told otherwise, Octave saves a .mat file as text, one variable after another."""
+    if not content.startswith(b"# Created by Octave"):
+        return {}
+    matrix = re.compile(rb"(\w+)\s+# type: (?:\w+ )?matrix\s+# rows: ")
+    blocks = ((matrix.match(block), block) for block in content.split(b"# name: "))
+    return {match[1].decode(): b"# " + block for match, block in blocks if match}
 
 
 def _unpacked(name: str, content: bytes) -> tuple[str, bytes]:

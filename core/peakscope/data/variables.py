@@ -32,7 +32,7 @@ class Selection(NamedTuple):
 def select(source: Source, reading: Reading) -> Selection:
     parts = _parts(source, reading)
     vectors = {path: vector for path, part in parts.items() if (vector := _vector(path, part))}
-    sizes = {path: size for path in parts if path not in vectors and (size := _size(parts[path]))}
+    sizes = {path: _size(part) for path, part in parts.items() if path not in vectors}
     if not any(size > 3 for size in sizes.values()):
         sizes |= {path: len(vector.values) for path, vector in vectors.items()}
         longest = [v for v in vectors.values() if len(v.values) == max(sizes.values())]
@@ -72,7 +72,7 @@ def select(source: Source, reading: Reading) -> Selection:
 
 
 def _parts(source: Source, reading: Reading) -> dict[str, Variable]:
-    """The variables with sheets turned into tables, leaving out those that hold none."""
+    """The variables with sheets turned into tables, except those that cannot be."""
     parts: dict[str, Variable] = {}
     for path, variable in source.variables.items():
         is_chosen = len(source.variables) == 1 or path == reading.variable
@@ -97,7 +97,7 @@ def _leaf(path: str) -> str:
 def _size(part: Variable) -> int:
     if isinstance(part, Table):
         return part.n_rows * len(part.columns)
-    return 0 if isinstance(part, Cells) else part.size
+    return part.size
 
 
 def _vector(path: str, part: Variable) -> Column | None:
@@ -109,9 +109,6 @@ def _vector(path: str, part: Variable) -> Column | None:
             is_pair = is_label and len(part.columns) == 2
             return replace(part.columns[1], name=name) if is_pair else None
         column = part.columns[0]
-        if part.named and column.numbers is None and names.label_rank(column.name) is None:
-            # The first of a list of distinct words was taken for a header.
-            return Column.of(name, np.append(column.name, column.values))
         return column if part.named and not is_label else replace(column, name=name)
     if isinstance(part, Cells):
         return None
@@ -133,8 +130,6 @@ def _main_variable(sizes: dict[str, int]) -> str:
     """The only one of any size, or the only one named as data is."""
     sizable = [path for path, size in sizes.items() if 10 * size >= max(sizes.values())]
     named = [path for path in sizes if names.DATA.fullmatch(_leaf(path))]
-    if not sizes:
-        raise DataError("The file holds no table of data.")
     for paths in (named, sizable):
         if len(paths) == 1:
             return paths[0]

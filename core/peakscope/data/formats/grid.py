@@ -16,6 +16,7 @@ from peakscope.data.formats.numbers import decimal_marks, typed_column
 from peakscope.data.limits import check_table
 from peakscope.data.reading import Reading
 from peakscope.data.table import Column, Table, distinct_names
+from peakscope.runtime.progress import tracked
 
 _TOP_ROWS = 100
 _EDGE_COLUMNS = 30
@@ -62,10 +63,9 @@ def table_of(columns: list[Any], reading: Reading) -> tuple[Table, Reading]:
 
 def typed_columns(titles: Sequence[str], body: Sequence[Any], decimal: str) -> list[Column]:
     convert = partial(typed_column, decimal=decimal)
-    if len(body[0]) < 20_000:
-        return list(map(convert, titles, body))
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        return list(threads.map(convert, titles, body))
+        typed = (threads.map if len(body[0]) > 20_000 else map)(convert, titles, body)
+        return [next(typed) for _ in tracked("Reading the columns", titles)]
 
 
 def _rows(columns: list[Any], start: int, stop: int) -> list[Row]:

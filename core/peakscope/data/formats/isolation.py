@@ -16,7 +16,9 @@ from typing import Any
 
 from peakscope.data import limits
 from peakscope.data.errors import DataError
+from peakscope.runtime.progress import report
 
+_NO_READER = 69
 _READERS = {
     "MATLAB": ("matlab", "matlab_variables"),
     "NumPy": ("binary", "numpy_variables"),
@@ -37,6 +39,7 @@ def parse_apart(form: str, content: bytes) -> tuple[dict[str, Any], list[str]]:
         try:
             talk = thread.submit(child.communicate, content)
             while wait([talk], timeout=0.05).not_done:
+                report("Reading the file", 0)
                 with contextlib.suppress(psutil.Error):
                     # On Windows the child is a launcher, and the reader is its child.
                     family = [process := psutil.Process(child.pid), *process.children()]
@@ -46,6 +49,8 @@ def parse_apart(form: str, content: bytes) -> tuple[dict[str, Any], list[str]]:
                     raise DataError(f"The {form} file is damaged, or takes too long to read.")
         finally:
             child.kill()
+    if child.returncode == _NO_READER:
+        raise DataError(f"The reader for {form} files is not installed. Install Peakscope again.")
     if child.returncode:
         raise DataError(f"The {form} file is damaged or cut short. Copy or save it again.")
     # This is the child's own answer. Nothing in the user's file is ever unpickled.
@@ -55,14 +60,20 @@ def parse_apart(form: str, content: bytes) -> tuple[dict[str, Any], list[str]]:
     return answer
 
 
+def parse_here(form: str, content: bytes) -> Any:
+    """What the child does."""
+    module, function = _READERS[form]
+    return getattr(import_module(f"{__package__}.{module}"), function)(content)
+
+
 def _answer(form: str) -> None:
     warnings.simplefilter("ignore")
-    module, function = _READERS[form]
-    reader = getattr(import_module(f"{__package__}.{module}"), function)
     try:
-        answer = reader(sys.stdin.buffer.read())
+        answer = parse_here(form, sys.stdin.buffer.read())
     except DataError as error:
         answer = error
+    except ImportError:
+        sys.exit(_NO_READER)
     pickle.dump(answer, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
 
 

@@ -119,7 +119,7 @@ def _variables(path: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:
 def _cell_variables(path: str, cell: NDArray[Any], depth: int) -> Iterator[tuple[str, Any]]:
     if all(map(_is_scalar, cell.flat)):
         words = np.array([_word(entry) for entry in cell.flat], object).reshape(len(cell), -1)
-        yield path, words.reshape(-1, 1).tolist() if 1 in words.shape else words.tolist()
+        yield path, _scalars(cell.ravel()) if 1 in words.shape else words.tolist()
     elif cell.ndim == 2 and (bags := _bags(cell if len(cell) >= cell.shape[1] else cell.T)):
         yield path, bags
     else:
@@ -133,6 +133,12 @@ def _is_scalar(entry: Any) -> bool:
 
 def _word(entry: NDArray[Any]) -> str:
     return as_text(entry.flat[0]) if entry.size else ""
+
+
+def _scalars(entries: NDArray[Any]) -> NDArray[Any]:
+    if any(entry.dtype.kind == "U" for entry in entries):
+        return np.array([_word(entry) for entry in entries], object)
+    return np.array([entry.flat[0] if entry.size else np.nan for entry in entries], float)
 
 
 def _bags(cell: NDArray[Any]) -> Table | None:
@@ -157,10 +163,9 @@ def _bags(cell: NDArray[Any]) -> Table | None:
     table = Table.of_matrix(np.concatenate(bags)).with_column(Column.of("bag", owner + 1))
     label = None
     for part in scalars:
-        is_text = any(entry.dtype.kind == "U" for entry in part)
-        values = [_word(e) if is_text else float(e.flat[0]) if e.size else np.nan for e in part]
-        is_name = is_text and len(set(values)) == len(values) > 2
-        column = Column.of("name" if is_name else "label", np.array(values))
+        values = _scalars(part)
+        is_name = values.dtype == object and len(set(values)) == len(values) > 2
+        column = Column.of("name" if is_name else "label", values)
         table = table.with_column(column.take(owner))
         label = label or (None if is_name else table.names[-1])
     return replace(table, bag="bag", label=label)

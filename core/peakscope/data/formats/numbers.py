@@ -99,8 +99,8 @@ def typed_column(name: str, cells: Any, decimal: str) -> Column:
 
 def _cast(cells: Any) -> Floats | None:
     try:
-        if len(cells) > 10 * _SAMPLE:  # A cast that fails on every cell is slow.
-            cells[:_SAMPLE].cast(pa.float64())
+        # A cast that fails on every cell is slow, so a few are tried first.
+        cells[: 1 + len(cells) // _SAMPLE].cast(pa.float64())
         numbers: Floats = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None

@@ -83,6 +83,8 @@ def _sample(text: bytes) -> list[str]:
         raise DataError("The file holds no data.")
     if re.match(r"\s*(<[!?a-zA-Z][^,;\t]*>|\{\s*(\"|$)|\[\s*([\[{]|$)|%PDF)", sample[0]):
         raise DataError("This is a web page, JSON or a document, not a table. Save it as CSV.")
+    if re.fullmatch(r"\S+( +\d+:[-+\d.e]+){3,}\s*", sample[0]):
+        raise DataError("This is LIBSVM's format, which is not read. Save it as CSV or .npz.")
     return sample
 
 
