@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from peakscope import Dataset, DensityPeaks
+from peakscope.geometry import density
 from peakscope.geometry.space import METRICS, as_space
 from peakscope.methods.dp import estimator
 from peakscope.methods.dp.method import METHOD
@@ -58,6 +59,17 @@ def test_gaussian_density_of_large_data_at_any_width(shape, n, d):
             np.testing.assert_allclose(found.rho[rows], rho, rtol=1e-10)
 
 
+@pytest.mark.parametrize(("metric", "d"), [("manhattan", 2), ("cosine", 3)])
+def test_sums_that_would_take_too_long_are_approximate_and_say_so(metric, d, monkeypatch):
+    dataset = Dataset(awkward("blobs", 12_000, d))
+    exact = METHOD.run(dataset, metric=metric, r=0.1)
+    monkeypatch.setattr(density, "_PAIRS_A_MINUTE", 1e6)
+    rough = METHOD.run(dataset, metric=metric, r=0.1)
+    assert not exact.notes
+    assert "approximate" in rough.notes[0]
+    assert 0 < np.abs(rough.rho / exact.rho - 1).max() < 0.01
+
+
 @pytest.mark.parametrize("n", [300, 3000])
 def test_two_percent_of_pairs_lie_within_the_default_cutoff(n):
     X = awkward("copies", n, 2)
@@ -72,6 +84,33 @@ def test_mirrored_points_of_a_grid_tie(side):
     rho = DensityPeaks(r=0.1).fit(X).rho_.reshape(side, side)
     assert (rho == rho.T).all()
     assert (rho == rho[::-1]).all()
+
+
+@pytest.mark.parametrize(
+    ("file", "count"),
+    [("files/fig2_panelB.dat", 5), ("suite/sipu_r15.data.gz", 15), ("suite/sipu_d31.data.gz", 31)],
+)
+def test_automatic_count_on_published_data(public_data, file, count):
+    assert DensityPeaks().fit(np.loadtxt(public_data / file)).n_clusters_ == count
+
+
+def test_decision_graph_of_the_papers_figure(public_data):
+    model = DensityPeaks().fit(np.loadtxt(public_data / "files/fig2_panelB.dat"))
+    product = np.sort(model.rho_ * model.delta_)[:-8:-1]
+    np.testing.assert_allclose(product, [176, 24, 18, 17, 17, 3.8, 1.8], rtol=0.05)
+
+
+@pytest.mark.parametrize("d", [2, 3, 10])
+@pytest.mark.parametrize("count", [2, 3, 7, 16, 30])
+def test_automatic_count_on_separate_blobs(count, d):
+    rng = np.random.default_rng(count + d)
+    places = np.column_stack(np.divmod(np.arange(count), 6)) * 12 + rng.random((count, 2))
+    centres = np.pad(places, ((0, 0), (0, d - 2))).repeat(rng.integers(50, 120, count), axis=0)
+    assert DensityPeaks().fit(centres + rng.normal(size=centres.shape)).n_clusters_ == count
+
+
+def test_a_few_repeated_values_are_the_clusters():
+    assert DensityPeaks().fit(np.eye(3).repeat(20, axis=0)).n_clusters_ == 3
 
 
 def test_ways_to_choose_centres_agree():

@@ -1,4 +1,4 @@
-"""Kernel sums over all pairs of points, each by the cheapest exact route."""
+"""Kernel sums over all pairs of points, each by the cheapest route."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from peakscope.geometry.gaussian import REACH
 from peakscope.geometry.gridding import sum_crowded_regions
-from peakscope.geometry.space import EUCLIDEAN, PRECOMPUTED, Space
+from peakscope.geometry.space import COSINE, EUCLIDEAN, MANHATTAN, PRECOMPUTED, Space
 from peakscope.geometry.tile_sums import (
     borders_by_tiles,
     counts_by_tiles,
@@ -17,9 +17,24 @@ from peakscope.geometry.tree import LEAF_SIZE, kd_tree
 from peakscope.geometry.tree_sums import borders_by_tree, sum_over_leaves
 from peakscope.runtime.arrays import Floats, Ints
 
+_PAIRS_A_MINUTE = 7e10  # On two cores.
 
-def gaussian_sums(space: Space, weights: Floats, dc: float) -> Floats:
-    """Σ_j weights[j] · exp(−(d_ij / dc)²) for each point i, itself included."""
+
+def worth_approximating(space: Space, dc: float) -> bool:
+    """Whether exact Gaussian sums would take over a minute where lumping points would help."""
+    if space.code not in (MANHATTAN, COSINE) or space.points.shape[1] > 3:
+        return False
+    if space.size**2 < _PAIRS_A_MINUTE:
+        return False
+    pairs = np.random.default_rng(0).integers(space.size, size=(2, 4096))
+    return bool(np.mean(space.between(*pairs) < REACH * dc) * space.size**2 > _PAIRS_A_MINUTE)
+
+
+def gaussian_sums(space: Space, weights: Floats, dc: float, approximate: bool = False) -> Floats:
+    """Σ_j weights[j] · exp(−(d_ij / dc)²) for each point i, itself included.
+
+    If `approximate`, points that are close together on the scale of `dc` count as one.
+    """
     dc = min(max(dc, 1e-150), 1e150)
     if not _suits_tree(space):
         return gaussians_by_tiles(space, weights, dc)
@@ -28,8 +43,9 @@ def gaussian_sums(space: Space, weights: Floats, dc: float) -> Floats:
     if space.code == EUCLIDEAN and space.points.shape[1] <= 3 and space.size > 1500:
         leaves = leaves[~sum_crowded_regions(tree, weights, dc, sums)]
     if len(leaves):
-        reach = space.raw(REACH * dc)
-        sum_over_leaves(tree, space.code, weights, leaves, reach, space.raw(dc), sums)
+        reach, raw_dc = space.raw(REACH * dc), space.raw(dc)
+        lump = approximate * raw_dc / (4 if space.code == MANHATTAN else 32)
+        sum_over_leaves(tree, space.code, weights, leaves, sums, reach, raw_dc, lump)
     return in_row_order(np.maximum(sums, weights), tree.order)
 
 
@@ -39,7 +55,7 @@ def counts_within(space: Space, weights: Floats, dc: float) -> Floats:
     if not _suits_tree(space):
         return counts_by_tiles(space, weights, reach)
     tree, sums = kd_tree(space, LEAF_SIZE), np.zeros(space.size)
-    sum_over_leaves(tree, space.code, weights[tree.order], np.arange(tree.leaves), reach, 0.0, sums)
+    sum_over_leaves(tree, space.code, weights[tree.order], np.arange(tree.leaves), sums, reach)
     return in_row_order(sums, tree.order)
 
 

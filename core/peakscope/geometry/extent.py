@@ -1,5 +1,7 @@
 """How far apart points are: the largest distance, and a low quantile of all distances."""
 
+import math
+
 import numpy as np
 
 from peakscope.geometry.distinct import distinct_points
@@ -35,24 +37,35 @@ def _outermost(space: Space) -> tuple[Space, float]:
         distances = distances_from(space, ends[-1])
         ends.append(int(distances.argmax()))
     longest = float(distances[ends[-1]])
-    offsets = space.points - space.points[ends[1:]].mean(axis=0)
-    if space.code == MANHATTAN:
-        radius, length = np.einsum("ij->i", np.abs(offsets)), longest
-    else:  # The triangle inequality holds for chords, but not for 1 − cos.
-        radius = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
-        length = np.sqrt(2 * longest) if space.code == COSINE else longest
-    kept = np.flatnonzero(radius + radius.max() >= length * (1 - 1e-9))
+    radius = _lengths(space, space.points - space.points[ends[1:]].mean(axis=0))
+    kept = np.flatnonzero(radius + radius.max() >= _as_length(space, longest))
     return space if len(kept) == space.size else space.subset(kept), longest
+
+
+def _lengths(space: Space, offsets: Floats) -> Floats:
+    """Under cosine these are chords: the triangle inequality does not hold for 1 − cos."""
+    if space.code == MANHATTAN:
+        return np.asarray(np.einsum("ij->i", np.abs(offsets)))
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", offsets, offsets)))
+
+
+def _as_length(space: Space, distance: float) -> float:
+    """`distance` on the scale of `_lengths`, less a margin for rounding."""
+    return (math.sqrt(2 * distance) if space.code == COSINE else distance) * (1 - 1e-9)
 
 
 def _diameter_by_tiles(space: Space, known: float) -> float:
     tiles = Tiles(space)
     longest = np.full(len(tiles.blocks), known)
+    middles, radii = np.empty((len(longest), space.points.shape[1])), np.empty(len(longest))
+    for number, block in enumerate(tiles.blocks):
+        points = space.points[tiles.order[block.place]]
+        middles[number] = points.mean(axis=0)
+        radii[number] = _lengths(space, points - middles[number]).max()
 
     def wanted(first: Ints, second: Ints) -> Flags:
-        farthest = tiles.gaps(tiles.boxes[first], tiles.boxes[second], farthest=True)
-        longer: Flags = farthest > space.raw(longest.max()) * tiles.scale
-        return longer
+        farthest = _lengths(space, middles[first] - middles[second]) + radii[first] + radii[second]
+        return farthest >= _as_length(space, float(longest.max()))
 
     def look(i: int, j: int) -> None:
         rows, columns, tile = tiles.blocks[i], tiles.blocks[j], tiles.bounds(tiles.blocks[i], j)
@@ -79,7 +92,6 @@ def distance_quantile(space: Space, share: float) -> float:
         distances = space.between(*np.triu_indices(size, 1))
     else:
         first, second = np.random.default_rng(0).integers(size, size=(2, _SAMPLED_PAIRS))
-        first.sort()
         distances = space.between(first, second)
         distinct = distinct_points(space).space
         if np.count_nonzero(distances) < _SAMPLED_PAIRS // 100 and distinct is not space:

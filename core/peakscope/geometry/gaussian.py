@@ -28,7 +28,7 @@ def decay(x: float) -> float:
     high = c[8] + f * c[9] + f2 * (c[10] + f * c[11]) + f4 * c[12]
     # Adding 2⁵² leaves a whole number in the low bits, from where it moves into the exponent.
     exponent = np.float64(2.0**52 + 1023 - whole).view(np.int64) << 52
-    return (low + f4 * (middle + f4 * high)) * np.int64(exponent).view(np.float64)
+    return float((low + f4 * (middle + f4 * high)) * np.int64(exponent).view(np.float64))
 
 
 @kernel(fastmath=REORDERED_SUMS)

@@ -3,11 +3,10 @@
 Hot loops index with unsigned integers, which spares numba's test for negative indices.
 """
 
-import numpy as np
 from numpy import uint64
 
 from peakscope.runtime.arrays import Floats, Ints
-from peakscope.runtime.compiling import kernel
+from peakscope.runtime.compiling import kernel, signed
 
 
 @kernel()
@@ -30,12 +29,13 @@ def select(values: Floats, rows: Ints, start: int, stop: int, place: int) -> Non
                 split += uint64(value <= pivot if equal_too else value < pivot)
             if split > uint64(start):
                 break
-        if place >= np.int64(split):
-            start = np.int64(split)
+        boundary = signed(split)
+        if place >= boundary:
+            start = boundary
         elif equal_too:
             return
         else:
-            stop = np.int64(split)
+            stop = boundary
 
 
 @kernel(inline="always")

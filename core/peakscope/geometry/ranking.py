@@ -29,7 +29,8 @@ def falling_order(values: Floats) -> Ints:
     if steps.all():
         return order
     group = np.concatenate([[0], np.cumsum(steps)])
-    return np.sort((group << 32) + order) & 0xFFFFFFFF
+    repaired: Ints = np.sort((group << 32) + order) & 0xFFFFFFFF
+    return repaired
 
 
 def ranks_of(order: Ints) -> Ints:

@@ -46,7 +46,7 @@ class Space:
 
     def between(self, first: Ints, second: Ints) -> Floats:
         """The distance from row `first[i]` to row `second[i]`, for each i."""
-        first, second = (np.require(rows, np.int64, "CW") for rows in (first, second))
+        first, second = (np.require(rows, np.int64, ["C", "W"]) for rows in (first, second))
         found = np.empty(len(first))
 
         def measure(start: int, stop: int) -> None:
@@ -81,7 +81,7 @@ class Space:
 @stage
 def as_space(X: Floats, metric: str) -> Space:
     """`X` under one of `METRICS`, or a ValueError that says why distances cannot be taken."""
-    points = np.require(X, np.float64, "CWE")
+    points = np.require(X, np.float64, ["C", "W", "E"])
     if points.ndim != 2 or points.size == 0:
         raise ValueError("The data must be a table with at least one row and one feature.")
     largest = max(points.max(), -points.min())

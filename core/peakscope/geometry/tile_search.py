@@ -10,7 +10,7 @@ from peakscope.geometry.ordering import select, sort_nearest
 from peakscope.geometry.space import Space, from_raw, raw_ceiling, raw_distance
 from peakscope.geometry.tiles import RELATIVE_SLACK, Tiles
 from peakscope.runtime.arrays import Flags, Floats, Ints
-from peakscope.runtime.compiling import kernel
+from peakscope.runtime.compiling import kernel, signed
 from peakscope.runtime.workers import in_parallel
 
 
@@ -22,7 +22,7 @@ class Shortlists(NamedTuple):
     keys: Ints
     slack: Floats
     limit: Floats  # A point with a bound above this cannot be.
-    count: Ints
+    length: Ints
     bound: Floats
     position: Ints
 
@@ -105,7 +105,7 @@ def _shortlist(
 ) -> None:
     """Offer each column to its row's list and, if `both`, each row to its column's."""
     width, room, higher_too = tile.shape[1], lists.bound.shape[1], not sources.lower_only
-    limit, count, bound, position = lists.limit, lists.count, lists.bound, lists.position
+    limit, count, bound, position = lists.limit, lists.length, lists.bound, lists.position
     keys = sources.keys[left : left + width]
     limits = limit[left : left + width] if both else np.full(width, -np.inf, np.float32)
     words = np.zeros(width // 8 + 1, np.uint64)
@@ -149,17 +149,17 @@ def _scratch(room: int) -> Scratch:
 
 @kernel()
 def _shorten(
-    lists: Shortlists, sources: Sources, query: int, k: int, scratch: Scratch, exactly: bool
+    lists: Shortlists, sources: Sources, query: int, k: int, scratch: Scratch, exactly: np.bool_
 ) -> None:
     """Drop the points that k others are sure to beat. If that leaves too many, or if `exactly`,
     measure them all, which leaves their distances and rows sorted in `scratch`."""
     near, rows, spare, spare_rows, tally = scratch
-    bound, position, count = lists.bound, lists.position, lists.count[query]
+    bound, position, count = lists.bound, lists.position, lists.length[query]
     if count > k:
         for at in range(count):
             slack = lists.slack[query] + sources.slack[position[query, at]]
             near[at] = bound[query, at] + abs(bound[query, at]) * RELATIVE_SLACK + 2 * slack
-        select(near, rows, np.int64(0), count, k - 1)
+        select(near, rows, signed(0), count, k - 1)
         limit = min(near[k - 1] * (1 + RELATIVE_SLACK), lists.limit[query])
         lists.limit[query], kept = limit, 0
         for at in range(count):
@@ -178,7 +178,7 @@ def _shorten(
             bound[query, at], position[query, at] = raw * (1 - 2e-7), rows[at] & 0xFFFFFFFF
             if at == k - 1:
                 lists.limit[query] = raw * (1 + RELATIVE_SLACK)
-    lists.count[query] = count
+    lists.length[query] = count
 
 
 @kernel()
@@ -188,7 +188,7 @@ def _settle(
     k, scratch = index.shape[1], _scratch(lists.bound.shape[1])
     for query in range(start, stop):
         _shorten(lists, sources, query, k, scratch, np.bool_(True))
-        row, count = lists.rows[query], lists.count[query]
+        row, count = lists.rows[query], lists.length[query]
         for at in range(k):
             index[row, at] = scratch[1][at] >> 32 if at < count else -1
             distance[row, at] = scratch[0][at] if at < count else np.inf

@@ -89,8 +89,8 @@ def _within(tiles: Tiles, i: int, j: int, reach: float) -> Flags:
     rows, columns, space = tiles.blocks[i], tiles.blocks[j], tiles.space
     tile = tiles.bounds(rows, j)
     marks = np.empty(tile.shape, bool)
-    sides = [(tiles.order[side.place], side.slack) for side in (rows, columns)]
-    _mark(tile, *sides, space.points, space.code, reach, tiles.scale, marks)
+    down, across = ((tiles.order[side.place], side.slack) for side in (rows, columns))
+    _mark(tile, down, across, space.points, space.code, reach, tiles.scale, marks)
     return marks
 
 
@@ -150,5 +150,5 @@ def _raise_borders(
             pair = (own + rho[j]) * (marks[i, j] & (labels[j] != label))
             found[j] = max(found[j], pair)
             # Numbers above zero order as their bits do, and a maximum of integers vectorises.
-            bits = max(bits, np.float64(pair).view(np.int64))
+            bits = max(bits, int(np.float64(pair).view(np.int64)))
         row_found[i] = max(row_found[i], np.int64(bits).view(np.float64))

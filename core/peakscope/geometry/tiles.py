@@ -36,6 +36,8 @@ class Tiles:
     def __init__(self, space: Space, dtype: type[np.floating] = np.float32, reach: float = 0):
         """`reach` is the largest coordinate among the points to be compared with these."""
         self.space, self._dtype = space, dtype
+        self.order: Ints
+        self.boxes: Floats
         largest = max(space.points.max(), -space.points.min(), reach)
         # A power of two scales exactly, and this one keeps squares within float32.
         self._stretch = 2.0 ** (40 - int(np.frexp(largest)[1]))
@@ -91,7 +93,7 @@ class Tiles:
 
     def bounds(self, rows: Block, column: int) -> Floats:
         """A new tile of lower bounds from `rows` to the block numbered `column`."""
-        columns = self._columns[column]
+        columns: Floats = self._columns[column]
         if self.space.code == PRECOMPUTED:
             shrunk = self.scale * (1 - 2 * float(np.finfo(self._dtype).eps))
             return (rows.operand[:, self.blocks[column].place] * shrunk).astype(self._dtype)
@@ -106,13 +108,11 @@ class Tiles:
             return np.zeros(2)
         return np.concatenate([points.min(axis=0), points.max(axis=0)])
 
-    def gaps(self, first: Floats, second: Floats, farthest: bool = False) -> Floats:
-        """The least scaled raw distance between two boxes, or the greatest."""
-        (low, high), (other_low, other_high) = np.split(first, 2, -1), np.split(second, 2, -1)
-        if farthest:
-            gap = np.maximum(high - other_low, other_high - low) * (1 + 1e-12)
-        else:
-            gap = np.maximum(np.maximum(low - other_high, other_low - high), 0) * (1 - 1e-12)
+    def gaps(self, first: Floats, second: Floats) -> Floats:
+        """The least scaled raw distance between two boxes."""
+        width = first.shape[-1] // 2
+        gap = np.maximum(first[..., :width] - second[..., width:], 0)
+        gap = np.maximum(second[..., :width] - first[..., width:], gap) * (1 - 1e-12)
         total: Floats = (gap if self.space.code == MANHATTAN else gap * gap).sum(axis=-1)
         return total * self.scale
 

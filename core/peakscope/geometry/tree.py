@@ -1,9 +1,11 @@
 """A balanced kd-tree in flat arrays. The root is node 1; node i has children 2i and 2i + 1."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy import uint64
+from numpy.typing import NDArray
 
 from peakscope.geometry.ordering import select
 from peakscope.geometry.space import Space, term
@@ -37,7 +39,7 @@ class Tree:
     def leaves(self) -> int:
         return len(self.spans) // 2
 
-    def per_node(self, values: Floats | Ints, combine: np.ufunc) -> Floats | Ints:
+    def per_node(self, values: NDArray[Any], combine: np.ufunc) -> NDArray[Any]:
         """`values`, one a position, combined over each node."""
         return _up_the_tree(combine.reduceat(values, self.spans[self.leaves :, 0]), combine)
 
@@ -77,7 +79,7 @@ def halved_spans(size: int, leaves: int) -> Ints:
     return np.column_stack([starts, stops])
 
 
-def _up_the_tree(at_leaves: np.ndarray, combine: np.ufunc) -> np.ndarray:
+def _up_the_tree(at_leaves: NDArray[Any], combine: np.ufunc) -> NDArray[Any]:
     levels = [at_leaves]
     while len(levels[-1]) > 1:
         levels.append(combine(levels[-1][::2], levels[-1][1::2]))

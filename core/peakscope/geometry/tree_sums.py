@@ -15,21 +15,32 @@ _BATCH = 768
 
 
 def sum_over_leaves(
-    tree: Tree, code: int, weights: Floats, leaves: Ints, reach: float, raw_dc: float, sums: Floats
+    tree: Tree,
+    code: int,
+    weights: Floats,
+    leaves: Ints,
+    sums: Floats,
+    reach: float,
+    raw_dc: float = 0.0,
+    lump: float = 0.0,
 ) -> None:
     """Add to `sums`, for the points of `leaves`, the weights at raw distances below `reach`.
 
-    They count in full if `raw_dc` is 0, and by the Gaussian otherwise. Arrays are in tree order.
+    They count in full if `raw_dc` is 0, and by the Gaussian otherwise. A node less than `lump`
+    across counts as one point at its centre of mass. Arrays are in tree order.
     """
-    width = tree.points.shape[1]
-    arrays = tree.points, tree.spans, tree.boxes, weights, tree.per_node(weights, np.add)
+    width, totals = tree.points.shape[1], tree.per_node(weights, np.add)
+    centres = np.empty((0, width))
+    if lump:
+        centres = tree.per_node(tree.points * weights[:, None], np.add) / totals[:, None]
+    arrays = tree.points, tree.spans, tree.boxes, weights, totals, centres
 
     def some(start: int, stop: int) -> None:
         batch = np.empty((width, _BATCH)), np.empty(_BATCH), np.empty(_BATCH)
         stack = np.empty(STACK_SIZE, np.int64)
-        _sum_leaves(arrays, code, leaves[start:stop], reach, raw_dc, sums, batch, stack)
+        _sum_leaves(arrays, code, leaves[start:stop], reach, raw_dc, lump, sums, batch, stack)
 
-    in_parallel(TASK, len(leaves), some, 128)
+    in_parallel(TASK, len(leaves), some, 32)
 
 
 def borders_by_tree(tree: Tree, code: int, labels: Ints, rho: Floats, reach: float) -> Floats:
@@ -50,17 +61,18 @@ def borders_by_tree(tree: Tree, code: int, labels: Ints, rho: Floats, reach: flo
 
 @kernel()
 def _sum_leaves(
-    tree: tuple[Floats, Ints, Floats, Floats, Floats],
+    tree: tuple[Floats, Ints, Floats, Floats, Floats, Floats],
     code: int,
     leaves: Ints,
     reach: float,
     raw_dc: float,
+    lump: float,
     sums: Floats,
     batch: tuple[Floats, Floats, Floats],
     stack: Ints,
 ) -> None:
     """Nearby points are copied into columns, which every point of the leaf then sweeps."""
-    points, spans, boxes, weights, node_weights = tree
+    points, spans, boxes, weights, node_weights, centres = tree
     columns, batch_weights, raws = batch
     width = uint64(points.shape[1])
     for leaf in leaves:
@@ -68,16 +80,22 @@ def _sum_leaves(
         stack[0], depth, count, enclosed = 1, 1, 0, 0.0
         while depth > 0:
             depth -= 1
-            node, least, most = uint64(stack[uint64(depth)]), 0.0, 0.0
+            node, least, most, across = uint64(stack[uint64(depth)]), 0.0, 0.0, 0.0
             for axis in range(width):
                 low, high = boxes[node, axis], boxes[node, width + axis]
                 own_low, own_high = boxes[own, axis], boxes[own, width + axis]
                 least += term(max(low - own_high, own_low - high, 0.0), code)
                 most += term(max(high - own_low, own_high - low), code)
+                across += term(high - low, code)
             if least >= reach:
                 pass
             elif most < reach and raw_dc == 0:
                 enclosed += node_weights[node]
+            elif across < lump:
+                for axis in range(width):
+                    columns[axis, uint64(count)] = centres[node, axis]
+                batch_weights[uint64(count)] = node_weights[node]
+                count += 1
             elif node < len(spans) // 2:
                 stack[uint64(depth)] = 2 * np.int64(node) + 1
                 stack[uint64(depth + 1)] = 2 * np.int64(node)

@@ -7,6 +7,9 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+signed = cast(Callable[[Any], int], numba.int64)
+"""A plain int64 inside a kernel, where `int` leaves an unsigned number or a constant as it is."""
+
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile on first call, without the GIL, cached on disk.

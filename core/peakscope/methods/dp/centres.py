@@ -11,6 +11,9 @@ from peakscope.runtime.arrays import Flags, Ints
 from peakscope.runtime.compiling import kernel
 from peakscope.runtime.stages import stage
 
+_MOST_AUTOMATIC = 1000
+_FAINTEST_GAP = 0.4
+
 
 @dataclass(frozen=True, eq=False)
 class Centres:
@@ -27,12 +30,31 @@ def count_for_share(u: float, size: int) -> int:
 
 @stage
 def clearest_gap(graph: DecisionGraph) -> int:
-    """The count after which sorted λ falls by the largest factor."""
-    top = graph.ranking[: len(graph.place) // 5 + 1]
-    product = graph.rho[top] * graph.delta[top]
-    if len(top) < 3:
+    """The count at the clearest gap in sorted λ, leaving out the gap after the first value.
+
+    A gap is the logarithm of the factor by which λ falls. It is clearer if the centres also stand
+    above the next points in δ, and the later it comes, because sorted values crowd together.
+    """
+    size = len(graph.place)
+    if size <= 10 and len(graph.rho) >= 2 * size:  # A few values, repeated: λ falls to zero.
+        return size
+    counts = np.arange(2, min(size - 1, max(size // 5, 4), _MOST_AUTOMATIC) + 1)
+    if len(counts) == 0:
         return 1
-    return int(np.argmax(product[1:-1] / product[2:])) + 2
+    top = graph.ranking[: min(size, counts[-1] + 5)]
+    log_delta = np.log(np.maximum(graph.delta[top], 1e-300))
+    log_product = np.log(graph.rho[top]) + log_delta
+    following = log_delta[np.minimum(counts[:, None] + np.arange(5), len(top) - 1)].max(axis=1)
+    clearance = np.maximum(np.minimum.accumulate(log_delta)[counts - 1] - following, 0)
+    gaps = log_product[counts - 1] - log_product[counts]
+    clarity = (gaps + clearance / 2) * np.minimum(counts, 50) ** 0.3
+    if clarity.max() < _FAINTEST_GAP:
+        return 1
+    # Unevenly spaced clusters leave gaps among the centres too. A later gap that is half as clear
+    # wins if it sets apart a group of points, not just one straggler.
+    best = counts[clarity.argmax()]
+    later = (counts > best + 1) & (clearance > math.log(1.5)) & (clarity > clarity.max() / 2)
+    return int(counts[later].max(initial=best))
 
 
 @stage

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.geometry.density import counts_within, gaussian_sums
+from peakscope.geometry.density import counts_within, gaussian_sums, worth_approximating
 from peakscope.geometry.distinct import Distinct, distinct_points
 from peakscope.geometry.extent import diameter, distance_quantile
 from peakscope.geometry.neighbours import Neighbours, visit_neighbours
@@ -15,6 +15,10 @@ from peakscope.runtime.stages import stage
 
 _SHARE_OF_PAIRS = 0.02
 _ROUNDING = 1e-13
+_APPROXIMATE = (
+    "Exact densities would take over a minute under this metric, so close points were summed as "
+    "one and ρ is approximate, usually to 1% or better. The Euclidean metric is exact at this size."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +65,16 @@ def cutoff_distance(space: Space, r: float) -> float:
 def decision_graph(space: Space, kernel: str, width: float) -> DecisionGraph:
     """`width` is d_c for the `gaussian` and `cutoff` kernels, and k for `knn`."""
     distinct = distinct_points(space)
+    weights = distinct.counts.astype(np.float64)
     notes: tuple[str, ...] = ()
     if kernel == "knn":
         rho, notes = _knn_density(distinct, int(width))
+    elif kernel == "cutoff":
+        rho = counts_within(distinct.space, weights, width)
     else:
-        sums = gaussian_sums if kernel == "gaussian" else counts_within
-        rho = sums(distinct.space, distinct.counts.astype(np.float64), width)
+        approximate = worth_approximating(distinct.space, width)
+        rho = gaussian_sums(distinct.space, weights, width, approximate)
+        notes = (_APPROXIMATE,) * approximate
     order = _settle_ties(rho)
     masters = find_masters(distinct, order)
     rho, place = rho[distinct.inverse], ranks_of(order).astype(np.int32)

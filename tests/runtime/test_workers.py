@@ -1,0 +1,79 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from threadpoolctl import threadpool_info
+
+from peakscope import Dataset
+from peakscope.methods.registry import method_named
+from peakscope.runtime.progress import watching
+from peakscope.runtime.workers import in_parallel, serial_blas
+from tests.reference.distances import awkward
+
+DIGEST = """
+import hashlib, numpy
+from peakscope import Dataset
+from peakscope.methods.registry import method_named
+digest = hashlib.sha256()
+for shape in (9000, 2), (3000, 12):
+    dataset = Dataset(numpy.random.default_rng(0).normal(size=shape))
+    for key in "dp", "smmp":
+        result = method_named(key).run(dataset)
+        digest.update(result.rho.tobytes() + result.labels.tobytes())
+print(digest.hexdigest())
+"""
+
+
+def test_outcomes_come_in_order_even_when_nested():
+    def inner(start, stop):
+        return in_parallel("inner", stop - start, lambda a, b: (start + a, start + b), 2)
+
+    assert in_parallel("outer", 7, inner, 4) == [[(0, 2), (2, 4)], [(4, 6), (6, 7)]]
+
+
+def test_a_watcher_cancels_the_remaining_pieces():
+    done = []
+
+    def impatient(task, fraction):
+        if fraction > 0:
+            raise InterruptedError
+
+    with watching(impatient), pytest.raises(InterruptedError):
+        in_parallel("long", 10_000, lambda start, stop: done.append(start), 1)
+    assert 0 < len(done) < 1000
+
+
+def test_blas_gets_its_threads_back_after_the_last_user():
+    def threads():
+        return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+    with serial_blas():
+        pass
+    before = threads()
+    with serial_blas():
+        with serial_blas():
+            pass
+        assert set(threads()) <= {1}
+    assert threads() == before
+
+
+def test_the_number_of_threads_changes_no_bit():
+    def digest(threads):
+        environment = os.environ | {"NUMBA_NUM_THREADS": threads}
+        return subprocess.check_output([sys.executable, "-c", DIGEST], env=environment)
+
+    assert digest("1") == digest("5")
+
+
+@pytest.mark.parametrize("d", [2, 40])
+def test_callers_at_the_same_time_get_the_same_answer(d):
+    dataset = Dataset(awkward("blobs", 3000, d))
+
+    def fit(_):
+        result = method_named("dp").run(dataset, halo=True)
+        return result.rho.tobytes(), result.labels.tobytes(), result.halo.tobytes()
+
+    with ThreadPoolExecutor(4) as callers:
+        assert len(set(callers.map(fit, range(4)))) == 1
