@@ -20,7 +20,7 @@ LABELS = (
     _names(
         _ending("labels?|class(es)?|targets?|gnd|truth")
         + rf"{_PART}\d*|(label|class|target)[\W_]?(id|name|no|idx|index|num|code)s?"
-        + r"|species|variety|cultivar|diagnosis|outcome|klasse|classe|clase"
+        + r"|species|variety|cultivar|diagnosis|disease|outcome|klasse|classe|clase"
         + r"|.*(类别|标签|分类|种类|品种)"
     ),
     _names(rf"((train|test|true)[\W_]?)?y{_PART}"),
