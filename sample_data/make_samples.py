@@ -17,9 +17,9 @@ SHAPE_RECIPES = {
     "rings": (900, 0.25, 0),
     "spirals": (900, 0.2, 0),
     "rays": (600, 0.3, 0),
-    "uneven": (850, 0.25, 0),
     "overlapping": (900, 0.3, 0),
     "crossing": (600, 0.25, 0),
+    "checkerboard": (1000, 0.1, 0),
     "many_blobs": (1500, 0.25, 0),
 }
 GENE_RECIPE = (300, 0.5, 0)

@@ -21,12 +21,14 @@ SAMPLES = {
     ),
     "spirals": Sample("Spirals", "Three thin arms. Spectral clustering follows each to its end."),
     "rays": Sample("Rays", "The class is a direction, so cosine beats Euclidean distance."),
-    "uneven": Sample("Uneven densities", "Two tight clusters beside a wide, sparse one."),
     "overlapping": Sample(
         "Overlapping", "Three peaks with no gap between them. SMMP misses the count."
     ),
     "crossing": Sample(
-        "Crossing lines", "Neighbours mix at the crossing: spectral clustering and LGC both fail."
+        "Crossing lines", "Neighbours mix where the lines cross, so spectral clustering fails."
+    ),
+    "checkerboard": Sample(
+        "Checkerboard", "No gap parts the two classes, so LGC's labels spill over and it fails."
     ),
     "many_blobs": Sample("Fifty blobs", "Many small clusters. SMMP counts them by itself."),
     "linked_rings": Sample("Linked rings", "Two links of a chain in 3-D, with no labels."),

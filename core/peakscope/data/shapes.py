@@ -148,6 +148,14 @@ def crossing(y: Ints, noise: float, random: Generator) -> Floats:
     return _blurred(lines, 0.01 + 0.4 * noise, random)
 
 
+@_shape([1, 1])
+def checkerboard(y: Ints, noise: float, random: Generator) -> Floats:
+    """Two classes on alternate squares of a 4 × 4 board, evenly filled."""
+    row = random.integers(4, size=len(y))
+    squares = np.column_stack([2 * random.integers(2, size=len(y)) + (row + y) % 2, row])
+    return _blurred(squares + random.random(squares.shape), 0.2 * noise, random)
+
+
 @_shape([1] * 4)
 def rays(y: Ints, noise: float, random: Generator) -> Floats:
     """Four directions from the origin, each with a near, a middle and a far clump."""
