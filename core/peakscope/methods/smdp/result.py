@@ -70,7 +70,7 @@ def compute(dataset: Dataset, settings: Settings) -> SMDPResult:
     committee = committee_for(bags, classes, settings)
     recipe, per_fold = committee[0], settings["representatives"] == "fold"
     space = bag_space(bags, recipe.scaling, recipe.distance)
-    graph, centers = graph_of(space, recipe), representatives(space, recipe)
+    graph, centers = graph_of(space, recipe.kernel, recipe.r), representatives(space, recipe)
 
     folds = predicted = validation = tuning = None
     if has_two_classes(classes):

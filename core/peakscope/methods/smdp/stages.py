@@ -109,18 +109,22 @@ def bag_space(bags: Bags, scaling: str, distance: str) -> Space:
     return space if len(first) == bags.size else space.subset(twin)
 
 
-def graph_of(space: Space, recipe: Recipe) -> DecisionGraph:
-    return decision_graph(space, recipe.kernel, cutoff_distance(space, recipe.r))
+def graph_of(space: Space, kernel: str, r: float) -> DecisionGraph:
+    return decision_graph(space, kernel, cutoff_distance(space, r))
+
+
+def leading_share(ranking: Ints, u: float) -> Ints:
+    return ranking[: count_for_share(u, len(ranking))]
 
 
 def representatives(space: Space, recipe: Recipe) -> Ints:
     """The share u of the bags with the largest λ, by falling λ."""
-    return _leading(graph_of(space, recipe), count_for_share(recipe.u, space.size))
+    return _representatives(graph_of(space, recipe.kernel, recipe.r), recipe.u)
 
 
 @stage
-def _leading(graph: DecisionGraph, count: int) -> Ints:
-    return graph.ranking[:count]
+def _representatives(graph: DecisionGraph, u: float) -> Ints:
+    return leading_share(graph.ranking, u)
 
 
 @stage

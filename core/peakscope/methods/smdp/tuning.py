@@ -16,10 +16,10 @@ import numpy as np
 from peakscope.geometry.bags import BAG_DISTANCES, Bags
 from peakscope.geometry.space import Space
 from peakscope.methods.smdp import svm
-from peakscope.methods.smdp.classifiers import nearest_classes, one_hot, verdict
+from peakscope.methods.smdp.classifiers import Classifier, nearest_classes, one_hot, verdict
 from peakscope.methods.smdp.recipe import Recipe
-from peakscope.methods.smdp.stages import SCALINGS, bag_space, representatives
-from peakscope.methods.smdp.validation import Folds, fit_split, over_splits
+from peakscope.methods.smdp.stages import SCALINGS, bag_space, leading_share, representatives
+from peakscope.methods.smdp.validation import Folds, fit_split, over_splits, ranking_apart
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.memory import require_memory
 from peakscope.runtime.progress import as_part
@@ -112,13 +112,16 @@ def tuned(bags: Bags, classes: Ints, folds: Folds, kernel: str, per_fold: bool) 
                 for recipe in set().union(*by_split)
             }
 
+    def opinion(split: int, recipe: Recipe) -> tuple[Classifier, Floats]:
+        space = spaces[recipe[:2]]
+        if per_fold:
+            centers = leading_share(ranking_apart(space, folds, split, kernel, recipe.r), recipe.u)
+        else:
+            centers = shared[recipe]
+        return fit_split(space, folds, split, recipe, centers)
+
     def vote(split: int) -> Ints:
-        return verdict(
-            [
-                fit_split(spaces[recipe[:2]], folds, split, recipe, shared.get(recipe))
-                for recipe in by_split[split]
-            ]
-        )
+        return verdict([opinion(split, recipe) for recipe in by_split[split]])
 
     predicted = folds.assembled(over_splits(folds.splits, bags.size, vote))
     return Tuning(full_committee(bags, classes, kernel), tuple(by_split), predicted)

@@ -15,7 +15,7 @@ from peakscope.methods.smdp.classifiers import (
     verdict,
 )
 from peakscope.methods.smdp.recipe import Recipe
-from peakscope.methods.smdp.stages import mapped, representatives
+from peakscope.methods.smdp.stages import graph_of, leading_share, mapped, representatives
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import StageCache, remembering, stage
@@ -98,30 +98,46 @@ def make_folds(classes: Ints, count: int, repeats: int, stratified: bool, seed: 
 @stage
 def held_out_predictions(space: Space, folds: Folds, recipe: Recipe, per_fold: bool) -> Ints:
     """(repeats, labelled): each bag's class according to a classifier that never saw its label."""
-    shared = None if per_fold else representatives(space, recipe)
-    if shared is not None and recipe.classifier == "knn":
-        vectors = _labelled_vectors(mapped(space, shared), folds.labelled)
+    if per_fold:
+        rankings = _rankings_apart(space, folds, recipe.kernel, recipe.r)
+        centers = [leading_share(ranking, recipe.u) for ranking in rankings]
+    else:
+        centers = [representatives(space, recipe)] * len(folds.splits)
+    if recipe.classifier == "knn" and not per_fold:
+        vectors = _labelled_vectors(mapped(space, centers[0]), folds.labelled)
         return np.array(
             [majority(nearest_classes(vectors, folds.classes, of, of, recipe.k)) for of in folds.of]
         )
 
     def predict(split: int) -> Ints:
-        return verdict([fit_split(space, folds, split, recipe, shared)])
+        return verdict([fit_split(space, folds, split, recipe, centers[split])])
 
     return folds.assembled(over_splits(folds.splits, space.size, predict))
 
 
+@stage
+def _rankings_apart(space: Space, folds: Folds, kernel: str, r: float) -> list[Ints]:
+    """Kept, because they serve every u and every classifier."""
+
+    def rank(split: int) -> Ints:
+        return ranking_apart(space, folds, split, kernel, r)
+
+    return over_splits(folds.splits, space.size, rank, "Finding each fold's representatives")
+
+
+def ranking_apart(space: Space, folds: Folds, split: int, kernel: str, r: float) -> Ints:
+    """The bags that a split does not hold out, by falling λ among themselves."""
+    others = np.delete(np.arange(space.size), folds.labelled[folds.held_out(split)])
+    return others[graph_of(space.subset(others), kernel, r).ranking]
+
+
 def fit_split(
-    space: Space, folds: Folds, split: int, recipe: Recipe, centers: Ints | None
+    space: Space, folds: Folds, split: int, recipe: Recipe, centers: Ints
 ) -> tuple[Classifier, Floats]:
-    """A split's classifier and held-out vectors. If `centers` is None, the split finds its own."""
-    training, held_out = folds.training(split), folds.labelled[folds.held_out(split)]
-    if centers is None:
-        others = np.delete(np.arange(space.size), held_out)
-        centers = others[representatives(space.subset(others), recipe)]
-    vectors = mapped(space, centers)
+    """The classifier trained on a split's training bags, and the vectors of its held-out ones."""
+    training, vectors = folds.training(split), space.points.take(centers, axis=1)
     model = fit_classifier(vectors[folds.labelled[training]], folds.classes[training], recipe)
-    return model, vectors[held_out]
+    return model, vectors[folds.labelled[folds.held_out(split)]]
 
 
 def over_splits(
@@ -130,8 +146,7 @@ def over_splits(
     """Small splits share the cores. Large ones run in turn, each on all of them."""
 
     def run(start: int, stop: int) -> list[Outcome]:
-        with remembering(StageCache()):  # A fold's stages are of no use afterwards.
-            return [work(split) for split in splits[start:stop]]
+        return [work(split) for split in splits[start:stop]]
 
     if size <= _FEW_BAGS:
         with serial_blas():
@@ -139,7 +154,8 @@ def over_splits(
         return [outcome for part in parts for outcome in part]
     outcomes = []
     for done in range(len(splits)):
-        with as_part(task, done, len(splits)):
+        # A fold's stages are of no use afterwards, and must not push others out of the cache.
+        with as_part(task, done, len(splits)), remembering(StageCache()):
             outcomes += run(done, done + 1)
     return outcomes
 
