@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 from peakscope.data.dataset import Dataset
+from peakscope.data.samples import load_sample
 from peakscope.evaluation.scores import headline
-from peakscope.evaluation.sweeps import curve, grid
+from peakscope.evaluation.sweeps import curve, grid, moved_to
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.parameters import Number
+from peakscope.methods.registry import method_named
 from peakscope.runtime.progress import watching
 from peakscope.runtime.stages import StageCache, remembering, stage
 
@@ -110,3 +112,34 @@ def test_bad_requests_are_named(slicer):
         curve(slicer, LABELLED, {}, "colour")
     with pytest.raises(ValueError, match="same thing"):
         grid(slicer, LABELLED, {}, "shift", "shift")
+
+
+@pytest.mark.parametrize(
+    ("key", "sample", "names"),
+    [
+        ("dp", "iris", ("r", "u")),
+        ("smmp", "iris", ("k", "eta")),
+        ("spectral", "iris", ("k", "n_clusters")),
+        ("lgc", "iris", ("sigma", "alpha")),
+        ("smdp", "point_bags", ("r", "u")),
+    ],
+)
+def test_a_cell_is_what_the_sliders_give_there(key, sample, names):
+    method, dataset = method_named(key), load_sample(sample)
+    found = grid(method, dataset, {}, *names)
+    assert np.isfinite(found.scores).all()
+    there = method.run(dataset, **{names[0]: found.x_values[2], names[1]: found.y_values[4]})
+    assert found.scores[4, 2] == headline(dataset, there).value
+    assert (curve(method, dataset, {}, names[1]).deviations is None) == (key != "smdp")
+
+
+def test_sweeping_one_way_of_choosing_centres_clears_the_others():
+    method, dataset = method_named("dp"), load_sample("iris")
+    with remembering():
+        plain = curve(method, dataset, {}, "n_clusters")
+        for settings in ({"centers": (3, 90)}, {"u": 0.1}, {"rho_min": 1, "delta_min": 1}):
+            assert curve(method, dataset, settings, "n_clusters") is plain
+    assert moved_to(method, {"u": 0.1, "r": 1}, {"rho_min": 2}) == {"r": 1, "rho_min": 2}
+    assert moved_to(method, {"u": 0.1}, {"r": 1}) == {"u": 0.1, "r": 1}
+    with pytest.raises(ValueError, match="same thing"):
+        grid(method, dataset, {}, "u", "n_clusters")

@@ -37,7 +37,8 @@ MEANINGS = {
     "Calinski–Harabasz": "The variance between clusters relative to that within them. It reads "
     "no true labels, and favours round clusters.",
 }
-_SHAPE_SCORES = ("Silhouette", "Davies–Bouldin", "Calinski–Harabasz")
+SHAPE_SCORES = ("Silhouette", "Davies–Bouldin", "Calinski–Harabasz")
+LOWER_IS_BETTER = ("Davies–Bouldin",)
 
 # scikit-learn's AMI, Davies–Bouldin and Calinski–Harabasz take time in proportion to
 # rows × clusters. Past these products, about a second's work, they get a sample.
@@ -58,7 +59,7 @@ class Score:
     @property
     def reads_labels(self) -> bool:
         """Whether a setting chosen by this score was chosen by looking at the true labels."""
-        return self.name not in _SHAPE_SCORES
+        return self.name not in SHAPE_SCORES
 
     @property
     def text(self) -> str:
@@ -102,7 +103,7 @@ def confusion(dataset: Dataset, result: Result) -> Confusion | None:
 
 
 def _score(name: str, value: float, note: str = "") -> Score:
-    return Score(name, float(value), None, note, MEANINGS[name], name != "Davies–Bouldin")
+    return Score(name, float(value), None, note, MEANINGS[name], name not in LOWER_IS_BETTER)
 
 
 @stage

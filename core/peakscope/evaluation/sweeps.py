@@ -7,7 +7,7 @@ goes on from the first cell that it had not finished.
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from peakscope.evaluation.matching import agreement
 from peakscope.evaluation.scores import Score, headline
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.dp.method import CENTRE_SETTINGS
+from peakscope.methods.graph_settings import GRAPH_PARAMETERS
 from peakscope.methods.parameters import Number, Settings
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import as_part
@@ -30,8 +31,11 @@ _STABILITY_MEANING = (
 )
 _STABILITY_ROWS = 2000
 
+_LARGE = 50_000
 # Up to so many rows: the steps of a curve, and of each side of a grid.
-_STEPS = ((5_000, 20, 10), (50_000, 12, 6), (math.inf, 8, 4))
+_STEPS = ((5_000, 20, 10), (_LARGE, 12, 6), (math.inf, 8, 4))
+# Beyond these, one cell of a large graph takes hundreds of megabytes.
+_MOST_ON_A_LARGE_GRAPH = {"k": 25, "n_clusters": 40}
 
 # What a method reads last varies fastest, so that the stages before it are shared.
 _READ_LAST = ("alpha", "n_clusters")
@@ -146,39 +150,54 @@ def _sweep(
     settings = dict(held)
     count = next(steps[len(names) - 1] for rows, *steps in _STEPS if dataset.size <= rows)
     numbers = {p.name: p for p in method.parameters if isinstance(p, Number)}
-    axes = [tuple(numbers[name].steps(dataset, settings, count)) for name in names]
+    axes = [_steps(method, numbers[name], dataset, settings, count) for name in names]
     slowest_first = sorted(names, key=lambda n: (n in _READ_LAST, list(numbers).index(n)))
     places = sorted(
         itertools.product(*axes), key=lambda place: [place[names.index(n)] for n in slowest_first]
     )
     cells = _finished_cells(method, dataset, held, names)
     left = [place for place in places if place not in cells]
-    with remembering(scratch_cache()):
-        sweep = [settings | dict(zip(names, place, strict=True)) for place in left]
-        results = _results(method, dataset, sweep)
-        for place in left:
-            with as_part(f"Trying values of {' and '.join(names)}", len(cells), len(places)):
+    results = _results(method, dataset, [settings | dict(zip(names, p, strict=True)) for p in left])
+    task, slowest = f"Trying values of {' and '.join(names)}", slowest_first[0]
+    scratch = scratch_cache()
+    for _, row in itertools.groupby(left, key=lambda place: place[names.index(slowest)]):
+        if scratch.is_full and slowest not in _READ_LAST:
+            scratch = scratch_cache()  # Free the last row's stages before making the next's.
+        for place in row:
+            with remembering(scratch), as_part(task, len(cells), len(places)):
                 cells[place] = _cell(dataset, next(results), keep_labels)
     return axes, cells
+
+
+def _steps(
+    method: Method[Any], number: Number, dataset: Dataset, settings: Settings, count: int
+) -> tuple[float, ...]:
+    low, high = number.span(dataset, settings)
+    if dataset.size > _LARGE and set(GRAPH_PARAMETERS) <= set(method.parameters):
+        high = min(high, _MOST_ON_A_LARGE_GRAPH.get(number.name, high))
+    number = replace(number, span=lambda *_: (low, high))
+    if number.name != "n_clusters":
+        return tuple(number.steps(dataset, settings, count))
+    # Small counts matter most, and a curve should not step over the true one.
+    values = replace(number, scale="log").steps(dataset, settings, count)
+    return tuple(sorted({*values, min(max(len(dataset.class_names), values[0]), values[-1])}))
 
 
 def _results(
     method: Method[Any], dataset: Dataset, sweep: Sequence[Settings]
 ) -> Iterator[Result | None]:
-    """`run_many`, with None for settings that it refuses."""
-    done = 0
-    while done < len(sweep):
+    """`run_many`, with None for settings that it refuses. It holds on to no result."""
+    results = None
+    for done, settings in enumerate(sweep):
         try:
-            for result in method.run_many(dataset, sweep[done:]):
-                done += 1
-                yield result
+            results = results or method.run_many(dataset, sweep[done:])
+            yield next(results)
         except ValueError:
-            # Cells that share work fail together, so this one may be innocent.
-            try:
-                yield method.run(dataset, **sweep[done])
+            results = None
+            try:  # Cells that share work fail together, so this one may be innocent.
+                yield method.run(dataset, **settings)
             except ValueError:
                 yield None
-            done += 1
 
 
 def _cell(dataset: Dataset, result: Result | None, keep_labels: bool) -> _Cell:

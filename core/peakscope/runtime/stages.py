@@ -45,6 +45,10 @@ class StageCache:
         self._lock = threading.Lock()
         self.n_bytes = 0
 
+    @property
+    def is_full(self) -> bool:
+        return self.n_bytes > self._max_bytes
+
     def recall(self, key: Hashable, arguments: tuple[Any, ...], compute: Callable[[], Any]) -> Any:
         with self._lock:
             if key in self._entries:
@@ -63,7 +67,7 @@ class StageCache:
             self._entries[key] = entry
             self._count(entry, +1)
             while len(self._entries) > self._max_entries or (
-                self.n_bytes > self._max_bytes and len(self._entries) > self._keep
+                self.is_full and len(self._entries) > self._keep
             ):
                 self._count(self._entries.popitem(last=False)[1], -1)
         return outcome
