@@ -4,8 +4,11 @@ Neither reports progress, so each is fitted to as many rows as it handles in a f
 """
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from peakscope.data.dataset import Dataset
 from peakscope.geometry.neighbours import neighbours_of
@@ -16,6 +19,7 @@ from peakscope.runtime.arrays import Floats
 from peakscope.runtime.progress import report, tracked
 from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
+from peakscope.runtime.workers import serial_blas
 
 _K_MEANS_WORK = 10**8  # rows × features × clusters
 _HDBSCAN_WORK = 2 * 10**9  # rows² × features
@@ -37,7 +41,9 @@ def k_means(X: Floats, n_clusters: int | None, random_state: int) -> Result:
         notes.append(f"{count} clusters cannot be had from {distinct} distinct rows.")
         count = distinct
     # Seeding takes time in proportion to the count, so many clusters get one start.
-    model = KMeans(count, n_init=10 if count <= 100 else 1, random_state=random_state).fit(sample)
+    model = KMeans(count, n_init=10 if count <= 100 else 1, random_state=random_state)
+    with _threads_for(sample):
+        model.fit(sample)
     labels = model.labels_
     if len(sample) < len(points):
         offset = sample.mean(
@@ -56,10 +62,18 @@ def _likeliest_count(points: Floats) -> int:
     sample = points[sampled_rows(len(points), 2000)]
     most = min(_MOST_GUESSED, math.isqrt(len(np.unique(sample, axis=0))))
     scores = {1: 0.0}
-    for count in tracked("Counting clusters", range(2, most + 1)):
-        labels = KMeans(count, n_init=2, random_state=0).fit_predict(sample)
-        scores[count] = calinski_harabasz_score(sample, labels)
+    with _threads_for(sample):
+        for count in tracked("Counting clusters", range(2, most + 1)):
+            labels = KMeans(count, n_init=2, random_state=0).fit_predict(sample)
+            scores[count] = calinski_harabasz_score(sample, labels)
     return max(scores, key=scores.__getitem__)
+
+
+@contextmanager
+def _threads_for(sample: Floats) -> Iterator[None]:
+    """On a busy machine OpenMP's threads wait for one another far longer than a small fit takes."""
+    with serial_blas(), threadpool_limits(1 if sample.size < 10**5 else None, "openmp"):
+        yield
 
 
 @stage

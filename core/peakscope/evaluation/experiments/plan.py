@@ -164,8 +164,13 @@ class Experiment:
 
 def spelled(settings: Settings) -> str:
     """Settings as they appear in a table."""
-    shown = {name: AUTO if value is None else value for name, value in settings.items()}
-    return ", ".join(f"{name} = {value}" for name, value in shown.items())
+    return ", ".join(f"{name} = {_shown(value)}" for name, value in settings.items())
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_shown, value))}]"
+    return AUTO if value is None else str(value)
 
 
 def _literal(written: Settings, true_count: int) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from peakscope.evaluation.experiments.plan import AUTO, Arm, Source, spelled
+from peakscope.evaluation.experiments.plan import Arm, Source, spelled
 from peakscope.evaluation.experiments.store import VERSION
 from peakscope.evaluation.experiments.tables import (
     CHOSEN_BY_LABELS,
@@ -40,7 +40,7 @@ def failure_line(trial: Trial) -> str:
 
 
 def listed(values: Iterable[object]) -> str:
-    return ", ".join(AUTO if value is None else str(value) for value in values)
+    return ", ".join(map(str, values))
 
 
 def scaling_of(source: Source) -> str:
@@ -72,7 +72,7 @@ def _data_line(source: Source) -> str:
 
 
 def _method_line(arm: Arm, report: Report) -> str:
-    grid = {name: v[0] if len(v) == 1 else f"[{listed(v)}]" for name, v in arm.grid.items()}
+    grid = {name: v[0] if len(v) == 1 else v for name, v in arm.grid.items()}
     trials = [trial for trial in report.shown if trial.arm is arm]
     chooses = arm.choose != "each" and len(arm.combinations) > 1
     named = f"{arm.title} ({arm.method.title})" if arm.title != arm.method.title else arm.title
