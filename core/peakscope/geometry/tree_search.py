@@ -7,7 +7,7 @@ from peakscope.geometry.ordering import insert, sort_nearest
 from peakscope.geometry.space import EUCLIDEAN, Space, from_raw, raw_ceiling, raw_distance
 from peakscope.geometry.tree import LEAF_SIZE, STACK_SIZE, gap_to_box, kd_tree
 from peakscope.runtime.arrays import Floats, Ints
-from peakscope.runtime.compiling import kernel
+from peakscope.runtime.compiling import kernel, signed
 
 _SHORT_LIST = 24
 
@@ -43,7 +43,7 @@ class TreeSearch:
             index,
             distance,
             (np.empty(room), np.empty(room, np.int64), np.empty(room), np.empty(room, np.int64)),
-            np.empty(2 * room + 2, np.int64),
+            np.empty(2 * room + 2, np.int64) if index.shape[1] > _SHORT_LIST else None,
             (np.empty(STACK_SIZE, np.int64), np.empty(STACK_SIZE)),
         )
 
@@ -59,11 +59,11 @@ def _search(
     index: Ints,
     distance: Floats,
     lists: tuple[Floats, Ints, Floats, Ints],
-    tally: Ints,
+    tally: Ints | None,
     stack: tuple[Ints, Floats],
 ) -> int:
-    """A short list is kept sorted. A long one is gathered within a radius guessed from the
-    previous query, which is usually close by, and sorted once."""
+    """A short list is kept sorted. A long one, which comes with a `tally` to sort it by, is
+    gathered within a radius guessed from the previous query, which is usually close by."""
     points, order, spans, boxes, keys, key_range = tree
     near, near_rows, spare, spare_rows = lists
     nodes, gaps = stack
@@ -73,7 +73,7 @@ def _search(
     while query < len(queries):
         low = query_keys[query]
         high = 2**62 if lower_only else low
-        bound, count, measured = raw_ceiling(guess, code), 0, 0
+        bound, count, measured = raw_ceiling(guess, code), signed(0), signed(0)
         nodes[0], gaps[0], depth = 1, 0.0, 1
         while depth > 0:
             depth -= 1
@@ -94,7 +94,7 @@ def _search(
                     raw = raw_distance(queries, query, points, at, code, len(axes))
                     near[uint64(count)], near_rows[uint64(count)] = raw, order[at]
                     count += (raw <= bound) & ((keys[at] < low) | (keys[at] > high))
-                if k <= _SHORT_LIST:
+                if tally is None:
                     for new in range(uint64(measured), uint64(count)):
                         value = from_raw(near[new], code)
                         insert(near, near_rows, measured, value, near_rows[new])
@@ -107,7 +107,7 @@ def _search(
                     sort_nearest(near, near_rows, count, spare, spare_rows, tally)
                     count, measured, bound = k, k, min(bound, raw_ceiling(near[k - 1], code))
                 break
-        if k > _SHORT_LIST:
+        if tally is not None:
             _measure(near, measured, count, code)
             sort_nearest(near, near_rows, count, spare, spare_rows, tally)
             if guess < np.inf and (count < k or near[k - 1] > guess):

@@ -8,7 +8,7 @@ from peakscope.geometry.gridding import TASK
 from peakscope.geometry.space import raw_distance, term
 from peakscope.geometry.tree import LEAF_SIZE, STACK_SIZE, Tree, gap_to_box
 from peakscope.runtime.arrays import Floats, Ints
-from peakscope.runtime.compiling import kernel
+from peakscope.runtime.compiling import kernel, signed
 from peakscope.runtime.workers import in_parallel
 
 _BATCH = 768
@@ -77,7 +77,7 @@ def _sum_leaves(
     width = uint64(points.shape[1])
     for leaf in leaves:
         own = uint64(len(spans) // 2 + leaf)
-        stack[0], depth, count, enclosed = 1, 1, 0, 0.0
+        stack[0], depth, count, enclosed = 1, 1, signed(0), 0.0
         while depth > 0:
             depth -= 1
             node, least, most, across = uint64(stack[uint64(depth)]), 0.0, 0.0, 0.0

@@ -19,7 +19,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     """
 
     def compile_lazily(function: Function) -> Function:
-        chosen = {"nogil": True, "error_model": "numpy", **options}
+        chosen = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
         try:
             return cast(Function, numba.njit(cache=True, **chosen)(function))
         except RuntimeError:  # Neither the install nor the home folder is writable.
