@@ -42,7 +42,7 @@ def k_means(X: Floats, n_clusters: int | None, random_state: int) -> Result:
         count = distinct
     # Seeding takes time in proportion to the count, so many clusters get one start.
     model = KMeans(count, n_init=10 if count <= 100 else 1, random_state=random_state)
-    with _threads_for(sample):
+    with _threads_for(sample.size * count):
         model.fit(sample)
     labels = model.labels_
     if len(sample) < len(points):
@@ -62,7 +62,7 @@ def _likeliest_count(points: Floats) -> int:
     sample = points[sampled_rows(len(points), 2000)]
     most = min(_MOST_GUESSED, math.isqrt(len(np.unique(sample, axis=0))))
     scores = {1: 0.0}
-    with _threads_for(sample):
+    with _threads_for(sample.size * most):
         for count in tracked("Counting clusters", range(2, most + 1)):
             labels = KMeans(count, n_init=2, random_state=0).fit_predict(sample)
             scores[count] = calinski_harabasz_score(sample, labels)
@@ -70,9 +70,9 @@ def _likeliest_count(points: Floats) -> int:
 
 
 @contextmanager
-def _threads_for(sample: Floats) -> Iterator[None]:
-    """On a busy machine OpenMP's threads wait for one another far longer than a small fit takes."""
-    with serial_blas(), threadpool_limits(1 if sample.size < 10**5 else None, "openmp"):
+def _threads_for(step_work: int) -> Iterator[None]:
+    """On a busy machine OpenMP's threads wait for one another far longer than a short step takes."""
+    with serial_blas(), threadpool_limits(1 if step_work < 2 * 10**7 else None, "openmp"):
         yield
 
 
