@@ -11,9 +11,9 @@ from peakscope.geometry.graph_edges import (
     USUAL_K,
     Edges,
     edges_from,
-    neighbour_lists,
     shortest_bridges,
 )
+from peakscope.geometry.graph_weights import SHARPNESS, local_weights, squared
 from peakscope.geometry.neighbours import neighbours_of
 from peakscope.geometry.space import Space
 from peakscope.runtime.arrays import Floats, Ints
@@ -21,8 +21,6 @@ from peakscope.runtime.stages import stage
 
 # Smaller weights count as zero: their products with others would lose digits.
 _LEAST_WEIGHT = 1e-300
-_SHARPNESS = 4.0
-_BRIDGE_WEIGHT = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +54,6 @@ class Graph:
         return found
 
 
-def squared(space: Space, distance: Floats) -> Floats:
-    """The D in exp(−D / 2σ²): the squared distance, or under cosine 1 − cos itself."""
-    return distance if space.metric == "cosine" else distance * distance
-
-
 @stage
 def gaussian_graph(space: Space, edges: Edges, sigma: float) -> Graph:
     with np.errstate(over="ignore"):
@@ -69,21 +62,13 @@ def gaussian_graph(space: Space, edges: Edges, sigma: float) -> Graph:
 
 
 @stage
-def local_graph(space: Space, edges: Edges, bridged: bool) -> Graph:
-    """Weights on the scale of each point's own neighbourhood."""
+def local_graph(space: Space, edges: Edges, k: int | None, bridged: bool) -> Graph:
+    """Weights on the scale of each point's own neighbourhood; `k` is that of `edges`, or None."""
     if bridged and (pattern := _pattern(edges)).component[-1]:
         bridges = shortest_bridges(space, pattern.restore(pattern.component))
         own = (edges.of_rows(np.arange(space.size)), edges.index, edges.length)
         edges = edges_from(space.size, *map(np.concatenate, zip(own, bridges, strict=True)))
-    width = local_widths(space)
-    ratio = squared(space, edges.length) / (edges.of_rows(width) * width[edges.index])
-    return _assemble(space, edges, np.maximum(np.exp(-_SHARPNESS * ratio), _BRIDGE_WEIGHT), width)
-
-
-@stage
-def local_widths(space: Space) -> Floats:
-    width = np.sqrt(squared(space, neighbour_lists(space, USUAL_K).distance.max(axis=1, initial=0)))
-    return np.where(width > 0, width, width[width > 0].min() if width.any() else 1.0)
+    return _assemble(space, edges, *local_weights(space, edges, k))
 
 
 def weights_from_new_points(space: Space, widths: float | Floats, X: Floats, k: int | None) -> Any:
@@ -100,7 +85,7 @@ def weights_from_new_points(space: Space, widths: float | Floats, X: Floats, k: 
         if isinstance(widths, float):
             weight = np.exp(apart / widths / (-2 * widths))
         else:
-            weight = np.exp(-_SHARPNESS * apart / widths[found.index[:, :1]] ** 2)
+            weight = np.exp(-SHARPNESS * apart / widths[found.index[:, :1]] ** 2)
     weight[found.distance[:, 0] == 0, 1:] = 0
     start = np.arange(len(X) + 1) * weight.shape[1]
     return csr_array((weight.ravel(), found.index.ravel(), start), (len(X), space.size))

@@ -52,7 +52,7 @@ def _linked_pairs(matrix: Sparse, degree: Floats, count: int) -> Eigenpairs:
     pieces = len(largest)
     if pieces == count:
         return Eigenpairs(np.zeros(count), null)
-    found = smallest_eigenpairs(matrix, count)
+    found = smallest_eigenpairs(matrix, degree, count)
     # What is found mixes the null vectors with any others near zero. Turn it to part them.
     rest = np.linalg.qr(found.vectors.T @ null, mode="complete")[0][:, pieces:]
     values, turn = np.linalg.eigh(rest.T * found.values @ rest)

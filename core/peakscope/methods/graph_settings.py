@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from peakscope.data.dataset import Dataset
-from peakscope.geometry.graph import Graph, gaussian_graph, local_graph, squared
+from peakscope.geometry.graph import Graph, gaussian_graph, local_graph
 from peakscope.geometry.graph_edges import (
     USUAL_K,
     all_edges,
@@ -13,6 +13,7 @@ from peakscope.geometry.graph_edges import (
     neighbour_edges,
     neighbour_lists,
 )
+from peakscope.geometry.graph_weights import squared, usual_k
 from peakscope.geometry.space import Space, as_space
 from peakscope.methods.contract import Result
 from peakscope.methods.parameters import Choice, Number, Settings
@@ -132,7 +133,7 @@ def _build(
     space: Space, kind: str, k: int | None, sigma: float | None, epsilon: float | None
 ) -> GraphResult:
     chosen: dict[str, float] = {}
-    notes, most = [], max(1, space.size - 1)
+    notes, most, listed = [], max(1, space.size - 1), None
     if kind == "full":
         edges = all_edges(space)
     elif kind == "epsilon":
@@ -141,12 +142,13 @@ def _build(
         edges = edges_within(space, epsilon)
     else:
         if k is None:
-            chosen["k"] = k = min(USUAL_K, most)
+            chosen["k"] = k = min(usual_k(space), most)
         elif k > most:
             notes.append(f"k = {k} is more than the other rows, so each is joined to all of them.")
-        edges = neighbour_edges(space, min(k, most), kind == "mutual")
+        listed = min(k, most)
+        edges = neighbour_edges(space, listed, kind == "mutual")
     if sigma is None:
-        graph = local_graph(space, edges, kind == "knn")
+        graph = local_graph(space, edges, listed, kind == "knn")
     else:
         graph = gaussian_graph(space, edges, sigma)
     if graph.vanished and (alone := np.sum((graph.degree == 0) & (np.diff(edges.start) > 0))):

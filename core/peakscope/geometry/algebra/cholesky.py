@@ -10,7 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from peakscope.geometry.algebra.fronts import Fronts
-from peakscope.geometry.algebra.lanes import WIDTH, load, minus_product, repeated, store, times
+from peakscope.geometry.algebra.lanes import (
+    WIDTH,
+    inlined,
+    load,
+    minus_product,
+    repeated,
+    store,
+    times,
+)
 from peakscope.geometry.algebra.sparse import Sparse, row_product
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
@@ -83,8 +91,8 @@ def _advance(
                 place = rows[base + i]
                 block[i * stride + i] = diagonal
                 for entry in range(start[order[place]], start[order[place] + 1]):
-                    if rank[index[entry]] > place:
-                        block[i * stride + position[rank[index[entry]]]] = -scale * value[entry]
+                    if rank[index[entry]] >= place:
+                        block[i * stride + position[rank[index[entry]]]] -= scale * value[entry]
             while top and parent[waiting[top - 1]] == front:
                 top -= 1
                 child = waiting[top]
@@ -107,7 +115,7 @@ def _advance(
     state[_FRONT], state[_PIVOT], state[_WAITING], state[_STACK_USED] = front, pivot, top, used
 
 
-@kernel(inline="always")
+@inlined
 def _add_child(block: Floats, stride: int, local: Ints, count: int, stack: Floats, at: int) -> None:
     for i in range(count):
         row = local[i] * np.uint64(stride)
@@ -116,7 +124,7 @@ def _add_child(block: Floats, stride: int, local: Ints, count: int, stack: Float
         at += count - i
 
 
-@kernel(inline="always")
+@inlined
 def _pack(
     block: Floats, stride: int, size: int, first: int, stop: int, out: Floats, at: int
 ) -> int:
@@ -128,7 +136,7 @@ def _pack(
     return at
 
 
-@kernel(inline="always")
+@inlined
 def _eliminate(block: Floats, stride: int, size: int, first: int, stop: int, least: float) -> None:
     """Turn rows first … stop − 1 into rows of the factor, and take them out of the later rows."""
     for i in range(first, stop):

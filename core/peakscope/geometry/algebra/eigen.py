@@ -6,28 +6,25 @@ eigenvalue. The filter is a polynomial in (L + shift)⁻¹ where factorising is 
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.geometry.algebra.cholesky import Factor, factorise
+from peakscope.geometry.algebra.cholesky import factorise
+from peakscope.geometry.algebra.coarsening import coarsen
+from peakscope.geometry.algebra.filters import TASK, Filter, largest_eigenvalue
 from peakscope.geometry.algebra.fronts import affordable_fronts, cheap_fronts
-from peakscope.geometry.algebra.lanes import WIDTH, new_panels
+from peakscope.geometry.algebra.lanes import WIDTH
 from peakscope.geometry.algebra.sparse import Sparse
 from peakscope.runtime.arrays import Floats
 from peakscope.runtime.memory import require_memory
 from peakscope.runtime.progress import as_part
+from peakscope.runtime.stages import StageCache, remembering
 from peakscope.runtime.workers import in_parallel, serial_blas
 
-_TASK = "Finding eigenvectors"
-_RELATIVE_ERROR, _ABSOLUTE_ERROR = 1e-7, 1e-13
-# One filtering may favour a direction by this much before the others drown in rounding.
-_GROWTH = 1e6
+_DENSE_SIZE, _LARGE_SIZE = 200, 20_000
 _MAX_ROUNDS = 60
-_DENSE_SIZE = 320
-
-Filter = Callable[[Floats], Floats]
+_TOP = 2 + 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,137 +36,100 @@ class Eigenpairs:
     converged: bool = True
 
 
-def smallest_eigenpairs(matrix: Sparse, count: int) -> Eigenpairs:
-    """The first `count` pairs, each eigenvalue right to about seven digits."""
-    size, columns = matrix.pattern.size, 2 * WIDTH * math.ceil(1.5 * count / (2 * WIDTH))
+def smallest_eigenpairs(matrix: Sparse, degree: Floats, count: int) -> Eigenpairs:
+    """The first `count` pairs of a graph with no lone row, each eigenvalue right to 1e-6."""
+    # Without a factor, a wider block pays for itself by widening the gap to the unwanted.
+    spare = 1.3 if len(degree) <= _DENSE_SIZE or cheap_fronts(matrix.pattern) else 2
+    columns = 2 * WIDTH * math.ceil(spare * count / (2 * WIDTH))
+    # Small graphs are cheap, so they get seven digits even of their tiny eigenvalues.
+    errors = (1e-7, 1e-7) if len(degree) < _LARGE_SIZE else (3e-4, 3e-7)
+    with serial_blas():
+        found = _search(matrix, degree, count, columns, errors)
+    return Eigenpairs(found.values[:count], found.vectors[:, :count], found.converged)
+
+
+def _search(
+    matrix: Sparse, degree: Floats, count: int, columns: int, errors: tuple[float, float]
+) -> Eigenpairs:
+    """`columns` pairs, the first `count` within both the relative and the absolute error."""
+    size = len(degree)
     dense = size <= max(_DENSE_SIZE, 4 * columns)
     require_memory(
         8 * size * (5 * size if dense else 3 * columns + 8 * WIDTH),
         f"Finding {count:,} eigenvectors",
         "Ask for fewer clusters.",
     )
-    with serial_blas():
-        if dense:
-            values, vectors = np.linalg.eigh(np.eye(size) - matrix.to_scipy().toarray())
-            return Eigenpairs(np.clip(values[:count], 0, 2), vectors[:, :count].copy())
-        block = np.random.default_rng(0).random((size, columns))
-        block -= 0.5
-        return _iterate(matrix, block, count)
+    if dense:
+        values, vectors = np.linalg.eigh(np.eye(size) - matrix.to_scipy().toarray())
+        return Eigenpairs(np.clip(values[:columns], 0, 2), vectors[:, :columns])
+    guess = _coarse_guess(matrix, degree, columns) if size >= _LARGE_SIZE else None
+    if guess:
+        return _iterate(matrix, guess.vectors, guess.values[-1], count, errors)
+    block = np.random.default_rng(0).random((size, columns))
+    block -= 0.5
+    return _iterate(matrix, block, None, count, errors)
 
 
-def _iterate(matrix: Sparse, block: Floats, count: int) -> Eigenpairs:
+def _coarse_guess(matrix: Sparse, degree: Floats, columns: int) -> Eigenpairs | None:
+    lifts, size = [], len(degree)
+    with as_part(TASK, 0, 1), remembering(StageCache()):
+        while len(degree) > max(size // 16, 40 * columns):
+            matrix, degree, lift = coarsen(matrix, degree)
+            lifts.append(lift)
+            if len(degree) > 0.8 * lift.shape[0]:
+                break
+        if len(degree) > size // 3:
+            return None
+        found = _search(matrix, degree, columns, 2 * columns, (0.03, 0.03))
+    # Coarsening reorders close eigenvalues, so some of each later vector is mixed in.
+    mix = np.random.default_rng(0).normal(size=(columns, columns)) * 0.3 / math.sqrt(columns)
+    mix *= np.linspace(0, 1, columns) ** 2
+    block = found.vectors @ np.vstack([np.eye(columns), mix])
+    for lift in reversed(lifts):
+        block = lift @ block
+    return Eigenpairs(found.values[:columns], block)
+
+
+def _iterate(
+    matrix: Sparse, block: Floats, guess: float | None, count: int, errors: tuple[float, float]
+) -> Eigenpairs:
+    """Improve `block`: random, or close already and with about `guess` as its last eigenvalue."""
     size, columns = block.shape
-    fronts, factor = cheap_fronts(matrix.pattern), None
-    image = np.empty_like(block)
-    values = np.full(columns, np.inf)
-    # A guess, right for points that fill a plane. The first round corrects it.
-    cut = min(0.5, (6 if fronts else 40) * columns / size)
-    top, shift, products, done = 2.0, 0.0, 0, 0.0
+    fronts, factor, image = cheap_fronts(matrix.pattern), None, np.empty_like(block)
+    if guess is None:  # This cut is right for points that fill a plane; one round corrects it.
+        cut, gain = min(0.3, (10 if fronts else 60) * columns / size), 30 * math.sqrt(size)
+    else:
+        cut, gain = min(0.3, max(1e-12, guess * (0.5 if fronts else 5))), 10
+    values, gains = np.zeros(columns), np.full(count, gain)
+    top, shift, products, done = math.inf, 0.0, 0, 0.0
     for turn in range(_MAX_ROUNDS):
-        with as_part(_TASK, int(100 * done), 100):
-            if not fronts and (products > 3000 or cut < 1e-5):
+        with as_part(TASK, int(100 * done), 100):
+            if not fronts and (products > 2000 or cut < 1e-4):
                 fronts, products = affordable_fronts(matrix.pattern), 0
-            if values[-1] > top or (top == 2 and (cut > 0.5 or not fronts)):
-                top = 2.0 + 1e-9 if turn and values[-1] > top else _largest_eigenvalue(matrix)
-            cut = min(cut, (1 - 1e-6) * top)
-            if fronts and not cut / 200 < shift < cut / 2:
-                shift = cut / 20
+            if values[-1] > top:
+                top = _TOP
+            elif top == math.inf and (cut > 0.5 or (not fronts and len(matrix.value) > 30 * size)):
+                top = min(_TOP, largest_eigenvalue(matrix))
+            if fronts and not cut / 200 < shift < cut / 3:
+                shift, factor = cut / 20, None
                 factor = factorise(matrix, fronts, 1 + shift, 1.0)
-            if factor:
-                gain, apply = _inverse_filter(factor, shift, cut, top)
-            else:
-                gain, apply = _direct_filter(matrix, cut, top)
-                products += 200 if cut < 1e-3 else 0
-            _filter_block(matrix, block, image, apply)
+            sieve = Filter(matrix, min(cut, (1 - 1e-6) * top, 1.99), min(top, _TOP), factor, shift)
+            degrees = np.maximum.accumulate(sieve.degrees_for(values[:count], gains))
+            degrees = degrees[np.minimum(np.arange(columns) | WIDTH - 1, count - 1)]
+            products += degrees[-1]
+            sieve.apply(block, degrees, image)
             before, values = values, _rotate(block, image)
+        wanted = values[:count]
         # The error falls by the square of what the filter gains on the first unwanted direction.
-        fall = (gain(values[:count]) / gain(values[-1:])) ** 2
-        error = np.abs(before - values)[:count] / np.maximum(fall - 1, 0.1)
-        allowed = _RELATIVE_ERROR * values[:count] + _ABSOLUTE_ERROR
-        excess = float((np.minimum(error, values[:count]) / allowed).max())
-        if excess <= 1:
+        fall = (sieve.gain(wanted, degrees[:count]) / sieve.gain(values[-1:], degrees[:count])) ** 2
+        error = np.abs(before - values)[:count] / np.maximum(fall - 1, 0.1) if turn else wanted / 4
+        error = np.minimum(error, wanted)
+        excess = error / (np.minimum(errors[0] * wanted, errors[1]) + 1e-14)
+        if excess.max() <= 1:
             break
-        done = max(done, 1 - math.log(excess) / -math.log(_RELATIVE_ERROR))
-        cut = max(values[-1], 1.02 * values[count - 1], 1e-12)
-    accurate = bool(np.minimum(error, values[:count]).max() < 1e-6)
-    return Eigenpairs(values[:count], block[:, :count], accurate)
-
-
-def _largest_eigenvalue(matrix: Sparse) -> float:
-    """A little more than L's largest eigenvalue, from twenty Lanczos steps."""
-    product, size = matrix.to_scipy(), matrix.pattern.size
-    vector = np.random.default_rng(0).choice([-1, 1], size) / math.sqrt(size)
-    last, link, small = np.zeros(size), 0.0, np.zeros((21, 21))
-    for step in range(20):
-        ahead = product @ vector - link * last
-        small[step, step] = ahead @ vector
-        ahead -= small[step, step] * vector
-        small[step + 1, step] = link = float(np.linalg.norm(ahead))
-        last, vector = vector, ahead / max(link, 1e-300)
-    values, vectors = np.linalg.eigh(small[:20, :20])
-    margin = 0.1 * abs(values[0]) + link * abs(vectors[-1, 0])
-    return min(2.0 + 1e-9, float(1 - values[0] + margin))
-
-
-def _chebyshev(place: Filter, most: int) -> tuple[int, Filter]:
-    """The degree to use when `place` maps unwanted eigenvalues into [−1, 1], and its gain."""
-    reach = math.acosh(place(np.zeros(1))[0])
-    degree = min(most, max(1, int(math.acosh(_GROWTH) / reach)))
-    return degree, lambda values: np.cosh(degree * np.arccosh(np.maximum(place(values), 1)))
-
-
-def _direct_filter(matrix: Sparse, cut: float, top: float) -> tuple[Filter, Filter]:
-    centre, radius = (top + cut) / 2, (top - cut) / 2
-    degree, gain = _chebyshev(lambda values: (centre - values) / radius, 200)
-
-    def apply(columns: Floats) -> Floats:
-        current, last = new_panels(2, len(columns))
-        current[:] = columns
-        for step in range(degree):
-            factor = (2 if step else 1) / radius
-            matrix.combine(factor, current, factor * (centre - 1), last, -1.0, last)
-            current, last = last, current
-        return current
-
-    return gain, apply
-
-
-def _inverse_filter(factor: Factor, shift: float, cut: float, top: float) -> tuple[Filter, Filter]:
-    high, low = 1 / (cut + shift), 1 / (top + shift)
-    centre, radius = (high + low) / 2, (high - low) / 2
-    degree, gain = _chebyshev(lambda values: (1 / (values + shift) - centre) / radius, 8)
-
-    def apply(columns: Floats) -> Floats:
-        current, last, solved = new_panels(3, len(columns))
-        current[:] = columns[factor.fronts.order]
-        for step in range(degree):
-            solved[:] = current
-            factor.solve(solved)
-            _recur(solved, current, last, centre, (2 if step else 1) / radius)
-            current, last = last, current
-        # The filter leaves rough directions as they are; one plain solve takes them out.
-        factor.solve(current)
-        return current.take(factor.fronts.rank, axis=0, out=last, mode="clip")
-
-    return lambda values: gain(values) / (values + shift), apply
-
-
-def _recur(solved: Floats, current: Floats, last: Floats, centre: float, factor: float) -> None:
-    np.subtract(factor * (solved - centre * current), last, out=last)
-
-
-def _filter_block(matrix: Sparse, block: Floats, image: Floats, apply: Filter) -> None:
-    """Filter `block` in place, and put L · block in `image`."""
-
-    def work(start: int, stop: int) -> None:
-        for first in range(WIDTH * start, WIDTH * stop, WIDTH):
-            columns = np.s_[:, first : first + WIDTH]
-            block[columns] = panel = apply(block[columns])
-            product = new_panels(len(block))
-            matrix.combine(-1.0, panel, 1.0, panel, 0.0, product)
-            image[columns] = product
-
-    in_parallel(_TASK, block.shape[1] // WIDTH, work, 50_000 // max(1, len(matrix.value)))
+        done = max(done, 1 - math.log(excess.max()) / -math.log(errors[0]))
+        cut, gains = max(values[-1], 1.02 * wanted[-1], 1e-12), 2 * np.sqrt(excess + 1)
+    return Eigenpairs(values, block, bool(error.max() < 1e-6))
 
 
 def _rotate(block: Floats, image: Floats) -> Floats:
@@ -183,12 +143,12 @@ def _rotate(block: Floats, image: Floats) -> Floats:
         block[start:stop] = block[start:stop] @ rotation
 
     grain = max(4096, block.shape[1] * 16, len(block) // 64)
-    overlap, projected = np.sum(in_parallel(_TASK, len(block), products, grain), axis=0)
+    overlap, projected = np.sum(in_parallel(TASK, len(block), products, grain), axis=0)
     lengths = np.sqrt(overlap.diagonal())
     spread, axes = np.linalg.eigh(overlap / np.outer(lengths, lengths))
     basis = axes / lengths[:, None] / np.sqrt(np.maximum(spread, 1e-13))
     # Directions lost in rounding must come last, not pass for eigenvectors.
     values, vectors = np.linalg.eigh(basis.T @ projected @ basis + np.diag(1.0 * (spread < 1e-13)))
     rotation = basis @ vectors
-    in_parallel(_TASK, len(block), turn, grain)
+    in_parallel(TASK, len(block), turn, grain)
     return np.maximum(values, 0)

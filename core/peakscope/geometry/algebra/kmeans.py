@@ -4,6 +4,7 @@ import numpy as np
 
 from peakscope.geometry.algebra.lanes import (
     WIDTH,
+    inlined,
     load,
     minus_product,
     plus_product,
@@ -85,7 +86,7 @@ def _move_centres(sums: Floats, centres: Floats, loss: Floats) -> None:
         loss[centre] += longest
 
 
-@kernel(inline="always")
+@inlined
 def _distances(points: Floats, row: int, features: Floats, found: Floats) -> None:
     """Squared distances from one row to the columns of `features`, a multiple of 32 of them."""
     columns, one = features.shape[1], repeated(1.0)

@@ -15,10 +15,14 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from peakscope.runtime.arrays import Floats
+from peakscope.runtime.compiling import kernel
 
 WIDTH = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _operation: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
+
+inlined = kernel(forceinline=True, _nrt=False)
+"""For helpers of inner loops, which allocate nothing. Counting references doubles their cost."""
 
 
 def new_panels(*shape: int) -> Floats:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from peakscope.geometry.algebra.lanes import inlined
 from peakscope.geometry.algebra.sparse import Pattern
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
@@ -59,7 +60,7 @@ def eliminate(pattern: Pattern, max_operations: float) -> Elimination | None:
     return Elimination(step[owner], border, parent)
 
 
-@kernel(inline="always")
+@inlined
 def _enlist(rows: Ints, heads: Ints, row: int) -> None:
     first = heads[rows[row, _DEGREE]]
     rows[row, _NEXT], rows[row, _PREVIOUS] = first, -1
@@ -68,7 +69,7 @@ def _enlist(rows: Ints, heads: Ints, row: int) -> None:
     heads[rows[row, _DEGREE]] = row
 
 
-@kernel(inline="always")
+@inlined
 def _delist(rows: Ints, heads: Ints, row: int) -> None:
     before, after = rows[row, _PREVIOUS], rows[row, _NEXT]
     if after >= 0:

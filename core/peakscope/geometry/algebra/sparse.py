@@ -5,7 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from peakscope.geometry.algebra.lanes import WIDTH, load, plus_product, repeated, store, times
+from peakscope.geometry.algebra.lanes import (
+    WIDTH,
+    inlined,
+    load,
+    plus_product,
+    repeated,
+    store,
+    times,
+)
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
 
@@ -40,7 +48,7 @@ class Pattern:
 
 @dataclass(frozen=True, eq=False)
 class Sparse:
-    """A matrix with no negative entry, an empty diagonal and eigenvalues within [−1, 1]."""
+    """A matrix with no negative entry, and eigenvalues within [−1, 1]."""
 
     pattern: Pattern
     value: Floats
@@ -55,7 +63,9 @@ class Sparse:
         from scipy.sparse import csr_array
 
         shape = (self.pattern.size,) * 2
-        return csr_array((self.value, self.pattern.index, self.pattern.start), shape=shape)
+        # SciPy gives both index arrays one type, so a wide `start` would cost a copy of `index`.
+        start = self.pattern.start.astype(np.int32 if len(self.value) < 2**31 else np.int64)
+        return csr_array((self.value, self.pattern.index, start), shape=shape)
 
 
 def pattern_of(start: Ints, index: Ints) -> Pattern:
@@ -119,7 +129,7 @@ def _move_scaled(
             filled += 1
 
 
-@kernel(inline="always")
+@inlined
 def row_product(index: Ints, first: int, value: Floats, at: int, count: int, x: Floats) -> Any:
     """Σ value[at + j] · x[index[first + j]] over j < count. Two sums hide each other's delay."""
     even = odd = repeated(0.0)

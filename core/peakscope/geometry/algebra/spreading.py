@@ -6,25 +6,27 @@ rows beside them as their labels, on a scale of their own.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from peakscope.geometry.algebra.cholesky import Factor, factorise
-from peakscope.geometry.algebra.fronts import cheap_fronts
-from peakscope.geometry.algebra.gradients import conjugate_gradients
+from peakscope.geometry.algebra.fronts import Fronts, affordable_fronts, cheap_fronts
+from peakscope.geometry.algebra.gradients import TASK, conjugate_gradients
 from peakscope.geometry.algebra.lanes import WIDTH, new_panels
+from peakscope.geometry.algebra.series import TERMS_AT_ONCE, decay, sum_series
 from peakscope.geometry.algebra.sparse import Sparse, pattern_of, sparse_of
 from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.compiling import kernel
 from peakscope.runtime.memory import require_memory
 from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import StageCache, remembering, stage
-from peakscope.runtime.workers import in_parallel
+from peakscope.runtime.workers import THREADS, in_parallel
 
-TASK = "Spreading labels"
 _SMALLEST_TRUSTED = 1e-270
+_SWEEP_BYTES = 250_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,8 @@ class Scores:
 def factor_for(matrix: Sparse, alpha: float) -> Factor | None:
     """The factor of I − αS, if it is cheap. It serves any labels."""
     fronts = cheap_fronts(matrix.pattern)
+    if not fronts and alpha > 1 - 1e-6:  # Iterating could take millions of steps.
+        fronts = affordable_fronts(matrix.pattern)
     return fronts and factorise(matrix, fronts, 1.0, alpha)
 
 
@@ -47,9 +51,59 @@ def spread(
     matrix: Sparse, alpha: float, factor: Factor | None, rows: Ints, sources: Floats
 ) -> Scores:
     """(I − αS)⁻¹ Y in the original order, where Y is `sources` at `rows` and zero elsewhere."""
-    scores = _solve(matrix, alpha, factor, rows, sources)
-    pending = reached_from(matrix, rows) & np.isinf(scores.log_total)
-    if pending.any():
+    return _completed(matrix, alpha, rows, _solve(matrix, alpha, factor, rows, sources))
+
+
+def spread_many(
+    matrix: Sparse, alphas: list[float], rows: Ints, sources: Floats
+) -> Iterator[Scores]:
+    """`spread` for each α, sharing the order of elimination or else the matrix products."""
+    fronts, size = cheap_fronts(matrix.pattern), matrix.pattern.size
+    each = 8 * size * (sources.shape[1] + WIDTH)
+    if fronts:
+        batch = min(2 * THREADS, _SWEEP_BYTES // (2 * each + 8 * int(fronts.value_start[-1])))
+    else:
+        batch = 3 * _SWEEP_BYTES // each - TERMS_AT_ONCE
+    for first in range(0, len(alphas), max(1, batch)):
+        some = alphas[first : first + max(1, batch)]
+        if fronts and len(some) > 1:
+            found = iter(_side_by_side(matrix, fronts, some, rows, sources))
+        else:
+            found = _by_series(matrix, some, rows, sources)
+        for alpha, scores in zip(some, found, strict=True):
+            yield _completed(matrix, alpha, rows, scores)
+
+
+def _side_by_side(
+    matrix: Sparse, fronts: Fronts, alphas: list[float], rows: Ints, sources: Floats
+) -> list[Scores]:
+    def work(at: int, _: int) -> Scores:
+        return _solve(matrix, alphas[at], factorise(matrix, fronts, 1.0, alphas[at]), rows, sources)
+
+    return in_parallel(TASK, len(alphas), work, 1)
+
+
+def _by_series(
+    matrix: Sparse, alphas: list[float], rows: Ints, sources: Floats
+) -> Iterator[Scores]:
+    # Nearer 1, conjugate gradients need far fewer products than the series.
+    shared = [alpha for alpha in alphas if alpha <= 0.999]
+    place = matrix.pattern.restore(np.arange(matrix.pattern.size))
+    if len(shared) > 1:
+        marks = panels_of(len(place), place[rows], sources)
+        reached = reached_from(matrix, rows)[matrix.pattern.order]
+        sums, floors = sum_series(matrix, shared, marks, reached)
+    for alpha in alphas:
+        if len(shared) > 1 and alpha in shared:
+            at = shared.index(alpha)
+            yield scores_of(sums[at], place, sources.shape[1], floors[at])
+        else:
+            yield _solve(matrix, alpha, factor_for(matrix, alpha), rows, sources)
+
+
+def _completed(matrix: Sparse, alpha: float, rows: Ints, scores: Scores) -> Scores:
+    pending = scores.largest < 0
+    if pending.any() and (pending := pending & reached_from(matrix, rows)).any():
         _settle_far_rows(matrix, alpha, rows, scores, pending)
     return scores
 
@@ -117,7 +171,7 @@ def _settle_far_rows(
     links = matrix.to_scipy()[place][:, place]
     steps = dijkstra(links, indices=rows, unweighted=True, min_only=True)
     # Within this many steps any score falls below the smallest float, so later rows can wait.
-    horizon = 2 + 780 / -math.log(alpha / (1 + math.sqrt(1 - alpha**2)) + 1e-320)
+    horizon = 2 + 780 / -math.log(decay(alpha))
     farthest, count = steps[np.isfinite(scores.log_total)].max(), int(pending.sum())
     while pending.any():
         window = np.flatnonzero(pending & (steps <= farthest + horizon))

@@ -1,6 +1,8 @@
 """LGC's parameters and result."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.methods.contract import Method
 from peakscope.methods.graph_settings import GRAPH_PARAMETERS, GraphResult, graph_for
 from peakscope.methods.lgc.given import Given, given_by_data, given_by_hand
-from peakscope.methods.lgc.stages import Spread, after_steps, limit, most_useful_row
+from peakscope.methods.lgc.stages import Spread, after_steps, limit, limits, most_useful_row
 from peakscope.methods.parameters import LabelledRows, Number, Settings
 from peakscope.runtime.arrays import Floats
 
@@ -56,6 +58,16 @@ def _compute(dataset: Dataset, settings: Settings) -> LGCResult:
     return _result(settings, built, given, limit(built.graph, given, settings["alpha"]))
 
 
+def _compute_many(dataset: Dataset, sweep: Sequence[Settings]) -> Iterator[LGCResult]:
+    """Settings in a row that differ only in α are solved together."""
+    for _, group in groupby(sweep, lambda settings: {**settings, "alpha": None}):
+        run = list(group)
+        given, built = _given(dataset, run[0]), graph_for(dataset, run[0])
+        spreads = limits(built.graph, given, [settings["alpha"] for settings in run])
+        for settings, spread in zip(run, spreads, strict=True):
+            yield _result(settings, built, given, spread)
+
+
 def _result(settings: Settings, built: GraphResult, given: Given, spread: Spread) -> LGCResult:
     chosen, notes = dict(built.chosen), built.notes
     if settings["labels_per_class"] is None and given.per_class:
@@ -90,7 +102,7 @@ METHOD = Method(
             effect="How much a row listens to its neighbours rather than to its own label. Near "
             "1, labels travel along whole clusters; lower, each row follows the nearest label.",
             default=0.99,
-            span=lambda *_: (0.01, 0.9999),
+            span=lambda *_: (0.01, 0.999),
             high=1,
             low_open=True,
             high_open=True,
@@ -123,4 +135,5 @@ METHOD = Method(
         ),
     ),
     compute=_compute,
+    compute_many=_compute_many,
 )

@@ -1,5 +1,6 @@
 """Graph and given labels → the limit of F ← αSF + (1 − α)Y, and the steps towards it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from peakscope.geometry.algebra.spreading import (
     panels_of,
     scores_of,
     spread,
+    spread_many,
 )
 from peakscope.geometry.graph import Graph
 from peakscope.methods.lgc.given import Given
@@ -46,6 +48,13 @@ def spread_of(scores: Scores) -> Spread:
 def limit(graph: Graph, given: Given, alpha: float) -> Spread:
     matrix = graph.normalised
     return spread_of(spread(matrix, alpha, factor_for(matrix, alpha), given.rows, given.one_hot()))
+
+
+def limits(graph: Graph, given: Given, alphas: list[float]) -> Iterator[Spread]:
+    """`limit` for each α, at much less than their separate cost."""
+    if len(alphas) == 1:
+        return iter([limit(graph, given, alphas[0])])
+    return map(spread_of, spread_many(graph.normalised, alphas, given.rows, given.one_hot()))
 
 
 @stage

@@ -15,7 +15,7 @@ from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.stages import stage
 
 _BEYOND = 2
-_BATCHES = (10, 21, 42, 64, 106)
+_BATCHES = (8, 12, 24, 36, 48, 72, 104)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ def _notes(graph: Graph, spectrum: Eigenpairs, count: int, found: int) -> tuple[
             f"The graph falls into {pieces:,} separate pieces, more than the {count} clusters. The "
             f"largest pieces are the clusters and other rows join the nearest. {remedy}"
         )
-    elif count > 1 and len(spectrum.values) > count and spectrum.values[count] < 1e-12:
+    elif count > 1 and len(spectrum.values) > count and spectrum.values[count] < 1e-13:
         notes.append(
             f"The graph has more than {count} pieces with next to no weight between them, so "
             "which of them share a cluster is arbitrary. Raise σ, or ask for more clusters."

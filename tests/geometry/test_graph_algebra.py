@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array, random_array
+from sklearn.cluster import KMeans
+
+from peakscope.geometry.algebra import cholesky, eigen, ordering
+from peakscope.geometry.algebra.fronts import affordable_fronts
+from peakscope.geometry.algebra.kmeans import k_means
+from peakscope.geometry.algebra.lanes import new_panels
+from peakscope.geometry.algebra.sparse import pattern_of, sparse_of
+from tests.reference import graphs
+
+
+def as_sparse(W):
+    """S, and the degrees in its order."""
+    W = csr_array(W)
+    start, index, degree = W.indptr.astype(np.int64), W.indices.astype(np.int32), W.sum(axis=1)
+    pattern = pattern_of(start, index)
+    scale = np.where(degree > 0, degree, 1) ** -0.5
+    return sparse_of(pattern, start, index, W.data, scale), degree[pattern.order]
+
+
+def scattered(size, density, seed):
+    W = np.triu(random_array((size, size), density=density, rng=seed).toarray(), 1)
+    return W + W.T
+
+
+@pytest.mark.parametrize("density", [0, 0.005, 0.02, 0.1, 1])
+@pytest.mark.parametrize("size", [1, 2, 9, 70, 400])
+def test_factor_solves_any_pattern(size, density):
+    matrix, _ = as_sparse(scattered(size, density, size))
+    fronts = affordable_fronts(matrix.pattern)
+    wanted = np.random.default_rng(0).random((size, 8))
+    panel = new_panels(size)
+    panel[:] = (1.5 * wanted - 1.4 * (matrix.to_scipy() @ wanted))[fronts.order]
+    cholesky.factorise(matrix, fronts, 1.5, 1.4).solve(panel)
+    np.testing.assert_allclose(panel[fronts.rank], wanted, atol=1e-12)
+
+
+def test_factor_of_a_front_too_large_for_one_call():
+    matrix, _ = as_sparse(scattered(1300, 0.3, 0))
+    fronts = affordable_fronts(matrix.pattern)
+    panel = new_panels(1300)
+    panel[:] = 1
+    cholesky.factorise(matrix, fronts, 1.0, 0.9).solve(panel)
+    found = panel[fronts.rank]
+    np.testing.assert_allclose(found - 0.9 * (matrix.to_scipy() @ found), 1)
+
+
+def test_ordering_leaves_no_fill_in_a_tree_and_gives_up_on_a_tangle():
+    W, children = np.zeros((500, 500)), np.arange(1, 500)
+    W[children, children // 3] = 1
+    assert ordering.eliminate(as_sparse(W + W.T)[0].pattern, 1e9).border.max() == 1
+    assert ordering.eliminate(as_sparse(scattered(500, 0.05, 0))[0].pattern, 1e5) is None
+
+
+def ring(size):
+    W = np.roll(np.eye(size), 1, axis=1)
+    return W + W.T
+
+
+def cloud(width, sigma):
+    return graphs.affinity(np.random.default_rng(width).normal(size=(600, width)), sigma, k=8)
+
+
+GRAPHS = {
+    "double eigenvalues": lambda: ring(700),
+    "thirty equal rings": lambda: np.kron(np.eye(30), ring(25)),
+    "complete": lambda: 1 - np.eye(400),
+    "star": lambda: (
+        np.pad(np.ones((1, 499)), ((0, 499), (1, 0)))
+        + np.pad(np.ones((499, 1)), ((1, 0), (0, 499)))
+    ),
+    "plane": lambda: cloud(2, 0.3),
+    "nearly broken": lambda: cloud(2, 0.04),
+    "many features": lambda: cloud(12, 3),
+    "many features, nearly broken": lambda: cloud(6, 0.2),
+}
+
+
+@pytest.mark.parametrize("factorised", [True, False])
+@pytest.mark.parametrize("name", GRAPHS)
+def test_eigenvalues_by_every_route(name, factorised, monkeypatch):
+    W = GRAPHS[name]()
+    matrix, degree = as_sparse(W)
+    exact = graphs.spectrum(W)[0]
+    monkeypatch.setattr(eigen, "cheap_fronts", affordable_fronts if factorised else lambda _: None)
+    for large, count in [(20_000, 8), (20_000, 24), (300, 3)]:
+        monkeypatch.setattr(eigen, "_LARGE_SIZE", large)
+        found = eigen.smallest_eigenpairs(matrix, degree, count)
+        assert found.converged
+        np.testing.assert_allclose(found.values, exact[:count], atol=1e-6)
+        np.testing.assert_allclose(found.vectors.T @ found.vectors, np.eye(count), atol=1e-6)
+
+
+def test_k_means_is_as_tight_as_scikit_learn():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(6000, 5)) + 3 * random.normal(size=(12, 5))[np.arange(6000) % 12]
+    labels = k_means(X, 12, np.ones(6000), 0)
+    inertia = sum(np.var(X[labels == c], axis=0).sum() * np.sum(labels == c) for c in range(12))
+    assert inertia <= 1.001 * KMeans(12, n_init=5, random_state=0).fit(X).inertia_
+
+
+def test_k_means_keeps_a_tiny_important_cluster():
+    truth = np.repeat([0, 1, 2], [30_000, 30_000, 3])
+    labels = k_means(np.eye(3)[truth], 3, 1 / np.bincount(truth)[truth], 0)
+    assert sorted(np.bincount(labels)) == [3, 30_000, 30_000]

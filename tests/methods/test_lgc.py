@@ -1,0 +1,156 @@
+import doctest
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+from sklearn.datasets import make_blobs, make_moons
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from peakscope import LGC
+from peakscope.data.dataset import Dataset
+from peakscope.geometry.algebra import spreading
+from peakscope.methods.lgc import estimator
+from peakscope.methods.lgc.method import METHOD
+from peakscope.runtime.stages import remembering
+from tests.reference import graphs
+
+MOONS, SIDE = make_moons(800, noise=0.1, random_state=1000)
+FEW = np.where(np.arange(800) < 10, SIDE, -1)
+BLOBS, BLOB = make_blobs(
+    [60, 50, 70], centers=[[0, 0], [50, 0], [0, 90]], shuffle=False, random_state=0
+)
+
+
+@pytest.fixture(params=["factorised", "iterative"])
+def route(request, monkeypatch):
+    if request.param == "iterative":
+        monkeypatch.setattr(spreading, "cheap_fronts", lambda _: None)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@parametrize_with_checks(
+    [LGC(), LGC(metric="precomputed")],
+    # scikit-learn excuses its own semi-supervised estimators from this one by name.
+    expected_failed_checks=lambda _: {"check_classifiers_classes": "−1 means unlabelled"},
+)
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_docstring_example():
+    failed, tried = doctest.testmod(estimator)
+    assert tried
+    assert not failed
+
+
+def test_the_published_moons():
+    def accuracy(**settings):
+        return np.mean(
+            LGC(graph="full", **settings).fit(MOONS, FEW).transduction_[10:] == SIDE[10:]
+        )
+
+    alphas = np.linspace(0.1, 0.91, 10)
+    curve = [accuracy(alpha=alpha, sigma=0.2, metric="cosine") for alpha in alphas]
+    assert alphas[np.argmax(curve)] == pytest.approx(0.28)
+    assert max(curve) == pytest.approx(0.829114, abs=1e-6)
+    assert accuracy(alpha=0.99, sigma=0.1) == 1
+
+
+@pytest.mark.parametrize("sigma", [None, 0.03, 0.3])
+def test_single_fits_and_sweeps_equal_the_exact_solution(route, sigma):
+    y = np.where(np.arange(800) < 22, np.arange(800) % 11, -1)
+    dataset, alphas = Dataset(MOONS, np.where(y < 0, np.nan, y)), [0.01, 0.5, 0.9, 0.99, 0.9999]
+    sweep = [{"alpha": alpha, "sigma": sigma, "k": 10} for alpha in alphas]
+    with remembering():
+        for settings, swept in zip(sweep, METHOD.run_many(dataset, sweep), strict=True):
+            exact = graphs.lgc_limit(swept.graph.affinity.toarray(), y, settings["alpha"])
+            for result in (swept, METHOD.run(dataset, **settings)):
+                np.testing.assert_allclose(result.distributions, graphs.shares(exact), atol=1e-6)
+                assert np.array_equal(result.labels, exact.argmax(axis=1))
+
+
+@pytest.mark.parametrize("alpha", [1e-200, 1e-3, 0.2])
+def test_scores_far_below_the_smallest_float(route, alpha):
+    X = np.cumsum(np.random.default_rng(0).uniform(0.7, 1.3, 1200))[:, None]
+    given = {0: "a", 1: "b", 2: "c", 1199: "b", 1198: "a"}
+    y = np.full(1200, -1)
+    y[list(given)] = [0, 1, 2, 1, 0]
+    exact = graphs.log_lgc_limit(graphs.affinity(X, 1, k=3), y, alpha, 700)
+    assert exact.max(axis=1).min() < np.log(1e-320) - 50
+    settings = {"alpha": alpha, "k": 3, "sigma": 1, "given": given}
+    swept, _ = METHOD.run_many(Dataset(X), [settings, settings | {"alpha": 0.5}])
+    for result in (swept, METHOD.run(Dataset(X), **settings)):
+        np.testing.assert_allclose(result.distributions, softmax(exact, axis=1), atol=1e-6)
+        assert np.array_equal(result.labels, exact.argmax(axis=1))
+
+
+def test_rows_that_no_label_reaches(route):
+    y = np.full(180, -1)
+    y[[0, 60]] = 5, 7
+    with pytest.warns(UserWarning, match="70 of 180 rows are unreached"):
+        model = LGC(k=8, sigma=1).fit(BLOBS, y)
+    assert np.array_equal(model.transduction_, np.array([5, 7, -1])[BLOB])
+    assert not model.label_distributions_[BLOB == 2].any()
+    assert model.predict([[1, 1], [400, 0], [0, 91]]).tolist() == [5, 7, -1]
+    with pytest.warns(UserWarning, match="underflow|unreached"):
+        assert np.array_equal(LGC(sigma=1e-200).fit(BLOBS, y).transduction_, y)
+
+
+def test_names_as_labels():
+    y = np.array(["left", "right", -1], object)[FEW]
+    model = LGC().fit(MOONS, y)
+    assert model.classes_.tolist() == ["left", "right"]
+    assert np.array_equal(model.transduction_ == "right", LGC().fit(MOONS, FEW).transduction_)
+    assert np.array_equal(model.predict(MOONS), model.transduction_)
+
+
+def test_which_labels_are_shown():
+    full, part = Dataset(MOONS, SIDE), Dataset(MOONS, np.where(FEW < 0, np.nan, FEW))
+    drawn = METHOD.run(full)
+    assert np.bincount(drawn.given.classes).tolist() == [3, 3]
+    assert drawn.chosen["labels_per_class"] == 3
+    assert set(drawn.given.rows) < set(METHOD.run(full, labels_per_class=4).given.rows)
+    assert set(drawn.given.rows) != set(METHOD.run(full, seed=1).given.rows)
+    assert METHOD.run(part).given.rows.tolist() == list(range(10))
+    by_hand = METHOD.run(full, given={5: "new", 9: "1"})
+    assert by_hand.class_names == ("0", "1", "new")
+    assert by_hand.given.classes.tolist() == [2, 1]
+
+
+def test_missing_labels_and_rows_are_named():
+    with pytest.raises(ValueError, match="no labels"):
+        METHOD.run(Dataset(MOONS))
+    with pytest.raises(ValueError, match="row 800 does not exist"):
+        METHOD.run(Dataset(MOONS), given={800: "a"})
+    with pytest.raises(ValueError, match="every entry of y"):
+        LGC().fit(MOONS, np.full(800, -1))
+
+
+def test_changing_a_label_reuses_the_factor(monkeypatch):
+    dataset = Dataset(MOONS)
+    with remembering():
+        METHOD.run(dataset, given={0: "a"})
+        monkeypatch.setattr(spreading, "factorise", None)
+        assert set(METHOD.run(dataset, given={0: "a", 1: "b"}).labels) == {0, 1}
+
+
+@pytest.mark.parametrize("steps", [0, 1, 16, 37])
+def test_the_iteration_can_be_watched(steps):
+    result = METHOD.run(Dataset(MOONS, np.where(FEW < 0, np.nan, FEW)))
+    exact = graphs.lgc_iteration(result.graph.affinity.toarray(), FEW, 0.99, steps)
+    state = result.after_steps(steps)
+    np.testing.assert_allclose(state.distributions, graphs.shares(exact))
+    assert np.array_equal(state.labels < 0, ~exact.any(axis=1))
+
+
+@pytest.mark.parametrize("sigma", [None, 1])
+def test_the_most_useful_row_lies_where_no_label_is(sigma):
+    result = METHOD.run(Dataset(BLOBS), given={0: "a", 60: "b"}, sigma=sigma)
+    assert BLOB[result.most_useful_row()] == 2
+    assert METHOD.run(Dataset(BLOBS[:2]), given={0: "a", 1: "b"}).most_useful_row() is None
+
+
+def test_row_order_shift_and_scale_change_nothing():
+    labels, order = LGC().fit(MOONS, FEW).transduction_, np.random.default_rng(0).permutation(800)
+    assert np.array_equal(LGC().fit(MOONS[order], FEW[order]).transduction_, labels[order])
+    assert np.array_equal(LGC().fit(MOONS * 1e-7 + 3, FEW).transduction_, labels)

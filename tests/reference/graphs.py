@@ -1,0 +1,77 @@
+"""The similarity graph, its spectrum and LGC, read literally on dense matrices."""
+
+import numpy as np
+
+from tests.reference.distances import distance_matrix, nearest
+
+
+def edges(distances, graph, k=None, epsilon=None):
+    others = ~np.eye(len(distances), dtype=bool)
+    if graph in ("full", "epsilon"):
+        return others if graph == "full" else others & (distances <= epsilon)
+    listed = np.zeros_like(others)
+    np.put_along_axis(listed, nearest(distances, k, others)[0], True, axis=1)
+    return listed & listed.T if graph == "mutual" else listed | listed.T
+
+
+def affinity(X, sigma, graph="knn", k=None, epsilon=None, metric="euclidean"):
+    distances = X if metric == "precomputed" else distance_matrix(X, metric)
+    apart = distances if metric == "cosine" else distances**2
+    return edges(distances, graph, k, epsilon) * np.exp(-apart / (2 * sigma**2))
+
+
+def local_affinity(X, k):
+    """The default weights, where the k-neighbour graph is connected and k is at least 10."""
+    distances = distance_matrix(X)
+    index, near = nearest(distances, k, ~np.eye(len(X), dtype=bool))
+    density = np.median(near[:, -1]) / near[:, -1]
+    width = near[:, -1] * np.clip(density**0.25, 2 / 3, 3 / 2)
+    lists = np.eye(len(X))
+    np.put_along_axis(lists, index, 1, axis=1)
+    shared = (lists @ lists.T + 0.5) / (k + 1)
+    ratio = distances**2 / np.outer(width, width)
+    likeness = (np.exp(-4 * ratio**1.5) * shared**5) ** min(1, k / 20)
+    weight = np.maximum(likeness, 1e-6 / np.sqrt(1 + ratio)) * np.outer(density, density) ** 1.25
+    weight *= edges(distances, "knn", k)
+    return weight / weight.max()
+
+
+def normalised(W):
+    degree = W.sum(axis=1)
+    scale = np.where(degree > 0, degree, 1) ** -0.5
+    return W * np.outer(scale, scale)
+
+
+def spectrum(W):
+    return np.linalg.eigh(np.eye(len(W)) - normalised(W))
+
+
+def one_hot(y):
+    return (y[:, None] == np.arange(y.max() + 1)).astype(float)
+
+
+def lgc_iteration(W, y, alpha, steps):
+    S, F = normalised(W), one_hot(y)
+    for _ in range(steps):
+        F = alpha * S @ F + (1 - alpha) * one_hot(y)
+    return F
+
+
+def lgc_limit(W, y, alpha):
+    return (1 - alpha) * np.linalg.solve(np.eye(len(W)) - alpha * normalised(W), one_hot(y))
+
+
+def log_lgc_limit(W, y, alpha, steps):
+    """The logarithm of the iteration, which cannot underflow."""
+    rows, columns = W.nonzero()
+    links = np.log(alpha) + np.log(normalised(W)[rows, columns])[:, None]
+    F = marks = np.where(one_hot(y) > 0, 0.0, -np.inf)
+    for _ in range(steps):
+        arriving, F = links + F[columns], marks.copy()
+        np.logaddexp.at(F, rows, arriving)
+    return F
+
+
+def shares(F):
+    totals = F.sum(axis=1, keepdims=True)
+    return F / np.where(totals > 0, totals, 1)
