@@ -46,7 +46,7 @@ def test_every_step_matches_the_reference(shape, metric, d):
         np.testing.assert_array_equal(found.halo, halo)
 
 
-@pytest.mark.parametrize("shape", ["blobs", "copies", "offset", "outlier", "islands"])
+@pytest.mark.parametrize("shape", ["blobs", "copies", "offset", "outlier", "tails", "islands"])
 @pytest.mark.parametrize(("n", "d"), [(20_000, 1), (60_000, 2), (12_000, 3)])
 def test_gaussian_density_of_large_data_at_any_width(shape, n, d):
     dataset = Dataset(awkward(shape, n, d))
@@ -172,7 +172,7 @@ def test_tiny_and_equal_data_at_the_ends_of_every_slider(X, metric, kernel):
 @pytest.mark.parametrize("r", [1e-300, 1e300])
 @pytest.mark.parametrize("kernel", KERNELS[:2])
 def test_extreme_r(kernel, r, d):
-    rho = DensityPeaks(r=r, kernel=kernel).fit(awkward("blobs", 1600, d)).rho_
+    rho = DensityPeaks(r=r, kernel=kernel).fit(1e30 * awkward("blobs", 1600, d)).rho_
     np.testing.assert_allclose(rho, 1 if r < 1 else 1600)
 
 
@@ -193,6 +193,12 @@ def test_a_distance_matrix_ignores_the_metric_and_results_are_remembered():
         assert METHOD.run(dataset).labels is found.labels
     assert found.halo is None
     np.testing.assert_array_equal(found.labels, DensityPeaks().fit_predict(X))
+
+
+def test_a_copy_is_no_centre_beside_its_twin():
+    distances = np.array([[0, 0, 0, 1], [0, 0, 0, 1], [0, 0, 0, 2], [1, 1, 2, 0]])
+    model = DensityPeaks(n_clusters=3, r=0.5, metric="precomputed").fit(distances)
+    assert model.labels_.tolist() == [0, 0, 2, 1]
 
 
 def test_docstring_example():

@@ -31,6 +31,7 @@ SHAPES = {
     "copies": lambda rng, n, d: _blobs(rng, n, d)[(rng.random(n) ** 6 * n / 4).astype(int)],
     "offset": lambda rng, n, d: rng.normal(size=(n, d)) + 1e9,
     "outlier": lambda rng, n, d: np.vstack([_blobs(rng, n - 1, d), np.full((1, d), 1e12)]),
+    "tails": lambda rng, n, d: rng.standard_cauchy((n, d)),
     "islands": lambda rng, n, d: rng.normal(size=(n, d)) + 1e7 * rng.integers(3, size=(n, 1)),
 }
 

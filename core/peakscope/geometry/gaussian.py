@@ -34,7 +34,7 @@ def decay(x: float) -> float:
 @kernel(fastmath=REORDERED_SUMS)
 def gaussian_total(raws: Floats, weights: Floats, count: int, raw_dc: float, code: int) -> float:
     """Turn the first `count` raw distances into Gaussians, and sum these with their weights."""
-    total, inverse = 0.0, 1 / raw_dc
+    total, inverse = 0.0, 1 / (raw_dc if raw_dc > 1e-300 else 1e-300)
     for j in range(count):
         ratio = max(raws[j], 0.0) * inverse
         raws[j] = decay(ratio if code == EUCLIDEAN else ratio * ratio)

@@ -7,13 +7,14 @@ beside a crowd keeps its relative accuracy, which it would lose in a Fourier tra
 """
 
 import math
+from contextlib import nullcontext
 
 import numpy as np
 from numpy import uint64
 
 from peakscope.geometry.gaussian import REACH, REORDERED_SUMS, decay
 from peakscope.geometry.stencil import WINDOW, read_square, spread_square
-from peakscope.geometry.tree import Tree
+from peakscope.geometry.tree import STACK_SIZE, Tree
 from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.compiling import kernel
 from peakscope.runtime.progress import as_part
@@ -23,8 +24,8 @@ TASK = "Summing densities"
 _SPACING = 0.265  # In d_c. The rule errs by 2 exp(−(π / 2h)²).
 
 # By dimension: the widest region in d_c, which bounds the grid, and the cost of a point in pairs.
-_WIDEST = {1: 4000, 2: 80, 3: 20}
-_POINT_COST = {1: 40, 2: 130, 3: 4000}
+_WIDEST = {1: 4000, 2: 80, 3: 18}
+_POINT_COST = {1: 40, 2: 200, 3: 6000}
 _FEWEST = 400
 
 
@@ -34,47 +35,52 @@ def sum_crowded_regions(tree: Tree, weights: Floats, dc: float, sums: Floats) ->
     `weights` and `sums` are in the tree's order.
     """
     done = np.zeros(tree.leaves, bool)
-    leaf_starts = tree.spans[tree.leaves :, 0].copy()
+    starts, sizes = tree.spans[tree.leaves :, 0], np.diff(tree.spans[tree.leaves :])[:, 0]
 
-    def sum_region(node: int) -> None:
-        start, stop = tree.spans[node]
-        sources = _positions_near(tree, node, REACH * dc)
-        points = tree.points.take(sources, axis=0)
-        if _grid_pays(tree.points[start:stop], points, dc):
-            _through_grid(points, weights[sources], tree.points[start:stop], dc, sums[start:stop])
-            done[slice(*np.searchsorted(leaf_starts, (start, stop)))] = True
+    def sum_region(leaves: Ints) -> None:
+        counts = sizes[leaves]
+        own = np.repeat(starts[leaves] - np.cumsum(counts) + counts, counts) + np.arange(
+            counts.sum()
+        )
+        near = _positions_near(tree, leaves, REACH * dc)
+        targets, sources = tree.points.take(own, axis=0), tree.points.take(near, axis=0)
+        if _grid_pays(targets, sources, dc):
+            sums[own], done[leaves] = _through_grid(sources, weights[near], targets, dc), True
 
-    regions = _regions(tree, dc)
-    sizes = np.diff(tree.spans[regions])[:, 0]
-    is_large = sizes > max(len(sums) // 8, 4 * _grain(tree.points))
-    large, small = regions[is_large], regions[~is_large]
-    for count, node in enumerate(large):  # These spread their own work over the cores.
-        with as_part(TASK, count, len(large)):
-            sum_region(node)
+    large: list[Ints] = []
+    small: list[Ints] = []
+    for leaves in _regions(tree, dc):
+        is_large = sizes[leaves].sum() > max(len(sums) // 8, 2 * _grain(tree.points))
+        (large if is_large else small).append(leaves)
+    for count, leaves in enumerate(large):  # These spread their own work over the cores.
+        with as_part(TASK, count, len(large)) if len(large) > 1 else nullcontext():
+            sum_region(leaves)
     in_parallel(TASK, len(small), lambda start, _: sum_region(small[start]), 1)
     return done
 
 
-def _regions(tree: Tree, dc: float) -> Ints:
-    """The largest nodes that are narrow enough for a grid, if they hold enough points."""
-    width = tree.points.shape[1]
-    nodes, found = np.array([1]), [np.empty(0, np.int64)]
-    while len(nodes) and np.diff(tree.spans[nodes[0]])[0] >= _FEWEST:
-        extent = (tree.boxes[nodes, width:] - tree.boxes[nodes, :width]).max(axis=1)
-        narrow = extent <= _WIDEST[width] * dc
-        found.append(nodes[narrow])
-        nodes = (2 * nodes[~narrow, None] + np.arange(2)).ravel()
-    return np.concatenate(found)
+def _regions(tree: Tree, dc: float) -> list[Ints]:
+    """The leaves in each well-filled cell of a coarse lattice, without the widest leaves.
+
+    The tree's own nodes would not do: many thin ones can border on the same crowd.
+    """
+    low, high = np.split(tree.boxes[tree.leaves :], 2, axis=1)
+    side = _WIDEST[low.shape[1]] * dc
+    leaves = np.flatnonzero((high - low).max(axis=1) <= side / 2)
+    cells = np.rint((low[leaves] - np.median(low, axis=0)) / side)
+    order = np.lexsort(cells.T)
+    changes = np.flatnonzero(np.diff(cells[order], axis=0).any(axis=1)) + 1
+    edges = np.concatenate([[0], changes, [len(order)]])
+    filled = np.flatnonzero(np.diff(edges) * len(tree.points) >= _FEWEST * tree.leaves)
+    return [leaves[order[edges[cell] : edges[cell + 1]]] for cell in filled]
 
 
-def _positions_near(tree: Tree, node: int, reach: float) -> Ints:
-    low, high = np.split(tree.boxes[node], 2)
+def _positions_near(tree: Tree, leaves: Ints, reach: float) -> Ints:
+    boxes, width = tree.boxes[tree.leaves + leaves], tree.points.shape[1]
+    low, high = boxes.min(axis=0)[:width] - reach, boxes.max(axis=0)[width:] + reach
     positions = np.empty(len(tree.points), np.int64)  # Only the part that is used takes memory.
-    stack = np.empty(len(tree.spans).bit_length() + 1, np.int64)
-    count = _in_box(
-        tree.points, tree.spans, tree.boxes, low - reach, high + reach, stack, positions
-    )
-    return positions[:count]
+    stack = np.empty(STACK_SIZE, np.int64)
+    return positions[: _in_box(tree.points, tree.spans, tree.boxes, low, high, stack, positions)]
 
 
 def _grid_pays(targets: Floats, sources: Floats, dc: float) -> bool:
@@ -85,12 +91,11 @@ def _grid_pays(targets: Floats, sources: Floats, dc: float) -> bool:
 
 
 def _grain(points: Floats) -> int:
-    return 2**19 // _POINT_COST[points.shape[1]]
+    return 2**18 // _POINT_COST[points.shape[1]]
 
 
-def _through_grid(
-    sources: Floats, weights: Floats, targets: Floats, dc: float, out: Floats
-) -> None:
+def _through_grid(sources: Floats, weights: Floats, targets: Floats, dc: float) -> Floats:
+    out = np.empty(len(targets))
     width, step = sources.shape[1], _SPACING * dc
     origin = np.array([column.min() for column in sources.T])
     extent = np.array([column.max() for column in sources.T]) - origin
@@ -116,6 +121,7 @@ def _through_grid(
         grid += other
     in_parallel(TASK, len(targets), read, _grain(targets))
     out *= (2 * _SPACING / np.sqrt(np.pi)) ** width
+    return out
 
 
 @kernel(fastmath=REORDERED_SUMS)

@@ -28,7 +28,7 @@ class TreeSearch:
         )
 
     def grain(self, k: int) -> int:
-        return max(16, 2**19 // ((k + 16) * self._tree.points.shape[1] ** 2))
+        return max(128, 2**17 // ((k + 16) * self._tree.points.shape[1] ** 2))
 
     def search(self, queries: Floats, keys: Ints, index: Ints, distance: Floats) -> int:
         """Fill a row of `index` and `distance` for each query; count the distances taken."""

@@ -30,13 +30,13 @@ def sum_over_leaves(
     across counts as one point at its centre of mass. Arrays are in tree order.
     """
     width, totals = tree.points.shape[1], tree.per_node(weights, np.add)
-    centres = np.empty((0, width))
+    centres, no_box = np.empty((0, width)), np.repeat([[np.inf, -np.inf]], width, axis=1)
     if lump:
         centres = tree.per_node(tree.points * weights[:, None], np.add) / totals[:, None]
     arrays = tree.points, tree.spans, tree.boxes, weights, totals, centres
 
     def some(start: int, stop: int) -> None:
-        batch = np.empty((width, _BATCH)), np.empty(_BATCH), np.empty(_BATCH)
+        batch = np.empty((width, _BATCH)), np.empty(_BATCH), np.empty(_BATCH), no_box.copy()
         stack = np.empty(STACK_SIZE, np.int64)
         _sum_leaves(arrays, code, leaves[start:stop], reach, raw_dc, lump, sums, batch, stack)
 
@@ -68,12 +68,12 @@ def _sum_leaves(
     raw_dc: float,
     lump: float,
     sums: Floats,
-    batch: tuple[Floats, Floats, Floats],
+    batch: tuple[Floats, Floats, Floats, Floats],
     stack: Ints,
 ) -> None:
     """Nearby points are copied into columns, which every point of the leaf then sweeps."""
     points, spans, boxes, weights, node_weights, centres = tree
-    columns, batch_weights, raws = batch
+    columns, batch_weights, raws, batch_box = batch
     width = uint64(points.shape[1])
     for leaf in leaves:
         own = uint64(len(spans) // 2 + leaf)
@@ -87,6 +87,7 @@ def _sum_leaves(
                 least += term(max(low - own_high, own_low - high, 0.0), code)
                 most += term(max(high - own_low, own_high - low), code)
                 across += term(high - low, code)
+            gathered = count
             if least >= reach:
                 pass
             elif most < reach and raw_dc == 0:
@@ -106,9 +107,18 @@ def _sum_leaves(
                         columns[axis, uint64(count)] = points[at, axis]
                     batch_weights[uint64(count)] = weights[at]
                     count += 1
+            for axis in range(width if count > gathered else uint64(0)):
+                batch_box[0, axis] = min(batch_box[0, axis], boxes[node, axis])
+                batch_box[0, width + axis] = max(
+                    batch_box[0, width + axis], boxes[node, width + axis]
+                )
             if depth > 0 and count + LEAF_SIZE <= len(raws):
                 continue
             for at in range(uint64(spans[own, 0]), uint64(spans[own, 1])):
+                sums[at] += enclosed
+                # In sparse places a leaf is wide, and most of its points are out of reach.
+                if gap_to_box(points, at, batch_box, 0, code) >= reach:
+                    continue
                 for j in range(count):
                     raws[j] = term(points[at, 0] - columns[0, j], code)
                 for axis in range(uint64(1), width):
@@ -116,10 +126,12 @@ def _sum_leaves(
                     for j in range(count):
                         raws[j] += term(x - columns[axis, j], code)
                 if raw_dc == 0:
-                    sums[at] += enclosed + _total_below(raws, batch_weights, count, reach)
+                    sums[at] += _total_below(raws, batch_weights, count, reach)
                 else:
                     sums[at] += gaussian_total(raws, batch_weights, count, raw_dc, code)
             count, enclosed = 0, 0.0
+            for axis in range(width):
+                batch_box[0, axis], batch_box[0, width + axis] = np.inf, -np.inf
 
 
 @kernel(fastmath=REORDERED_SUMS)

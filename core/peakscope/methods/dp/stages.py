@@ -78,7 +78,9 @@ def decision_graph(space: Space, kernel: str, width: float) -> DecisionGraph:
     order = _settle_ties(rho)
     masters = find_masters(distinct, order)
     rho, place = rho[distinct.inverse], ranks_of(order).astype(np.int32)
-    product = rho * masters.delta
+    # Copies come last even where a given matrix puts other points at distance zero.
+    product = np.full(len(rho), -1.0)
+    product[distinct.rows] = (rho * masters.delta)[distinct.rows]
     product[distinct.rows[order[0]]] = np.inf
     master_place = place[distinct.inverse[masters.master[distinct.rows[order]]]]
     ranking = falling_order(product)
