@@ -21,7 +21,8 @@ from peakscope.runtime.stages import remembering
 
 PEER = "BLAS + scikit-learn"
 BAG_FILES = Path(__file__).resolve().parents[2] / "shared" / "data" / "bags"
-GRID = [{"r": r / 10, "u": u / 10} for r, u in product(range(1, 11), repeat=2)]
+STEPS = [step / 10 for step in range(1, 11)]
+GRID = [{"r": r, "u": u} for r, u in product(STEPS, repeat=2)]
 
 
 def peer_distances(dataset: Dataset) -> Floats:
@@ -68,7 +69,7 @@ def grid(name: str, dataset: Dataset) -> Row:
             list(METHOD.run_many(dataset, GRID))
 
     distances = peer_distances(dataset)
-    tenth = best_time(lambda: [peer_accuracy(dataset, distances, **c) for c in GRID[::11]], 1)
+    tenth = best_time(lambda: [peer_accuracy(dataset, distances, v, v) for v in STEPS], 1)
     work = f"SMDP, 10 × 10 grid of r and u, {name}"
     return Row(work, f"{PEER}, from a tenth of the cells", 10 * tenth, best_time(ours), 20)
 

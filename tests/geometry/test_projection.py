@@ -80,6 +80,12 @@ def test_tsne_of_a_sample_keeps_groups_apart(monkeypatch, precomputed, dimension
     )
 
 
+def test_tsne_keeps_many_copies_together():
+    y = np.arange(240) % 2
+    drawn = tsne(np.outer(y, [1.0, 2, 3])).coordinates
+    assert KNeighborsClassifier(1).fit(drawn[:20], y[:20]).score(drawn, y) == 1
+
+
 def test_tsne_reports_progress_and_can_be_cancelled():
     def cancel_halfway(task, fraction):
         if "t-SNE" in task and fraction > 0.5:

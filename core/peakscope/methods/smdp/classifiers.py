@@ -24,7 +24,8 @@ class NearestVote:
 
     def margins(self, vectors: Floats) -> Floats:
         """(n, classes): from −1 for no vote to 1 for all, like the output of an SVM."""
-        return 2 * one_hot(self._votes(vectors), self.classes.max() + 1).mean(axis=1) - 1
+        shares: Floats = one_hot(self._votes(vectors), self.classes.max() + 1).mean(axis=1)
+        return 2 * shares - 1
 
     def _votes(self, vectors: Floats) -> Ints:
         return self.classes[neighbours_of(Space(self.training, "euclidean"), vectors, self.k).index]
@@ -65,7 +66,8 @@ def nearest_classes(vectors: Space, classes: Ints, groups: Ints, barred: Ints, k
     One ordering of the neighbours serves every fold and every small k.
     """
     found = np.empty((vectors.size, min(k, vectors.size - 1)), np.int64)
-    depth = 2 ** int(2 * k + 8).bit_length()
+    # With many bags the search costs the same at any small depth, so one covers the whole slider.
+    depth = max(2 ** int(2 * k + 8).bit_length(), 64 if vectors.size > 1000 else 0)
     while True:
         order = nearest_neighbours(vectors, min(depth, vectors.size - 1)).index
         if _gather(order, classes, groups, barred, found) or depth >= vectors.size - 1:

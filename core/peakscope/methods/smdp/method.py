@@ -83,7 +83,7 @@ METHOD = Method(
             default=10.0,
             span=lambda *_: (0.1, 1000.0),
             low=1e-6,
-            high=1e6,
+            high=1e4,
             scale="log",
             applies=lambda settings: _by_hand(settings) and settings.get("classifier") == "svm",
         ),

@@ -13,6 +13,7 @@ from peakscope.methods.dp.stages import DecisionGraph, cutoff_distance, decision
 from peakscope.methods.parameters import Choice
 from peakscope.methods.smdp.recipe import Recipe
 from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.memory import require_memory
 from peakscope.runtime.stages import stage
 
 SCALINGS = ("none", "standard", "minmax")
@@ -130,4 +131,5 @@ def _representatives(graph: DecisionGraph, u: float) -> Ints:
 @stage
 def mapped(space: Space, centers: Ints) -> Floats:
     """Each bag as the vector of its distances to the representatives."""
+    require_memory(24 * space.size * len(centers), "Mapping the bags", "Lower u.")
     return space.points.take(centers, axis=1)
