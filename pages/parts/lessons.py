@@ -100,8 +100,8 @@ LESSONS = (
         "Graph methods trust that near points belong together. Where two lines cross that is "
         "false, and no setting mends it.",
         (
-            Scene("Spectral", "spectral", "sample=crossing&n_clusters=2"),
-            Scene("LGC", "lgc", "sample=crossing&labels_per_class=1&colour=mistakes"),
+            Scene("The result", "spectral", "sample=crossing&n_clusters=2"),
+            Scene("Its mistakes", "spectral", "sample=crossing&n_clusters=2&colour=mistakes"),
         ),
     ),
     Lesson(

@@ -41,7 +41,7 @@ def test_a_distance_matrix_is_drawn_by_mds(visit, tmp_path):
 
 
 def test_a_bad_file_is_explained_and_nothing_is_lost(visit, tmp_path):
-    visitor = visit().upload(sample_path("uneven")).type("n_clusters", 4)
+    visitor = visit().upload(sample_path("overlapping")).type("n_clusters", 4)
     cut = sample_path("moons").with_suffix(".mat").read_bytes()[:300]
     for name, content, cause in (("empty.csv", b"", "empty"), ("cut.mat", cut, "cut short")):
         (tmp_path / name).write_bytes(content)
@@ -62,7 +62,7 @@ def test_a_large_file_with_one_changed_cell_gives_the_new_result(visit, tmp_path
 
 
 def test_an_upload_stays_with_its_tab(visit):
-    owner = visit().upload(sample_path("uneven").with_suffix(".mat"))
+    owner = visit().upload(sample_path("overlapping").with_suffix(".mat"))
     owner.drag(
         [owner.within("decision-graph", 0.02, 0.8), owner.within("decision-graph", 0.99, 0.01)]
     )
@@ -70,13 +70,13 @@ def test_an_upload_stays_with_its_tab(visit):
 
     stranger = visit(link)
     assert "uploads stay with the browser tab" in stranger.text
-    assert "uneven.mat" not in stranger.control("data").inner_text()
+    assert "overlapping.mat" not in stranger.control("data").inner_text()
 
     owner.page.reload()
     assert owner.settle().picture() == picture
     owner.open("smmp?sample=rings&n_clusters=4")
     assert owner.title() == "4 clusters"
-    assert "uneven.mat" in owner.control("data").inner_text()
+    assert "overlapping.mat" in owner.control("data").inner_text()
 
 
 def test_a_dropped_connection_loses_nothing(visit):
@@ -85,12 +85,12 @@ def test_a_dropped_connection_loses_nothing(visit):
         "WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.line = "
         "this; } }"
     )
-    visitor.open().upload(sample_path("uneven")).type("n_clusters", 4)
+    visitor.open().upload(sample_path("overlapping")).type("n_clusters", 4)
     visitor.page.evaluate("window.dropped = line; line.close()")
     visitor.page.wait_for_function("line !== dropped && line.readyState === 1")
     assert visitor.settle().title() == "4 clusters"
     assert visitor.type("n_clusters", 5).title() == "5 clusters"
-    assert visitor.control("data").locator("option:checked").inner_text() == "uneven.csv"
+    assert visitor.control("data").locator("option:checked").inner_text() == "overlapping.csv"
 
 
 def test_names_show_as_typed_and_cause_no_request(visit, tmp_path):

@@ -11,7 +11,7 @@ from peakscope import DensityPeaks, load
 from peakscope.data.samples import sample_path
 
 UPLOADS = [
-    ("Density peaks", "uneven", "n_clusters", 0.6),
+    ("Density peaks", "overlapping", "n_clusters", 0.6),
     ("SMMP", "rings", "n_clusters", 0.7),
     ("Spectral", "spirals", "n_clusters", 0.5),
     ("LGC", "overlapping", "labels_per_class", 0.9),
@@ -136,7 +136,7 @@ def test_figures_and_curves_are_saved(visit):
 
 
 def test_a_scene_opens_with_its_own_data_only(visit, tmp_path):
-    author = visit().upload(sample_path("uneven").with_suffix(".mat")).type("n_clusters", 5)
+    author = visit().upload(sample_path("overlapping").with_suffix(".mat")).type("n_clusters", 5)
     picture, scene = author.picture(), tmp_path / "scene.json"
     scene.write_bytes(
         author.tab("Save").download(author.page.get_by_role("button", name="Scene").click)
@@ -146,7 +146,7 @@ def test_a_scene_opens_with_its_own_data_only(visit, tmp_path):
     reader = visit("smmp").upload(scene)
     assert "needs its data file" in reader.text
     assert "made from other data" in reader.upload(sample_path("moons")).text
-    reader.upload(scene, sample_path("uneven").with_suffix(".mat"))
+    reader.upload(scene, sample_path("overlapping").with_suffix(".mat"))
     assert reader.title() == "5 clusters"
     assert reader.read("scatter", "Array.from(plot.spec.dots[0].codes)") == author.tab(
         "Explore"

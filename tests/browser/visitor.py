@@ -2,14 +2,15 @@
 
 from playwright.sync_api import expect
 
-PATIENCE_MS = 240_000  # The first use of each method compiles it.
+PATIENCE_MS = 45_000  # The first use of each method compiles it.
 
 _SETTLED = """() => document.body.dataset.answered === "true"
     && document.querySelector(".stApp").dataset.testScriptState === "notRunning"
-    && !document.querySelector(".stBidiComponent:not(:has(.ps-part, .ps-unseen)), .ps-board:empty")"""
+    && !document.querySelector(".stBidiComponent:not(:has(.ps-part, .ps-unseen))")
+    && !document.querySelector(".ps-board:empty")"""
 _PLACE = """(figure, [x, y]) => {
-    const { frame, area } = figure.plot, box = area.getBoundingClientRect();
-    return [box.left + frame.left + x * frame.ax + frame.bx, box.top + frame.top + y * frame.ay + frame.by];
+    const { frame, overlay } = figure.plot, box = overlay.getBoundingClientRect();
+    return [box.left + x * frame.ax + frame.bx, box.top + y * frame.ay + frame.by];
 }"""
 
 expect.set_options(timeout=60_000)

@@ -60,7 +60,11 @@ def save(entry: Entry, page: Tuned[Any]) -> None:
         "Point at any figure: its corner offers PNG, SVG and a curve's numbers as CSV.",
     )
     _section("code", "Show the code", "This script gives the same labels.")
-    st.code(work("Writing the script", partial(script, scene)), height="content", wrap_lines=True)
+    st.code(
+        work("Writing the script", partial(script, page.dataset, page.method.key, page.settings)),
+        height="content",
+        wrap_lines=True,
+    )
 
 
 def _section(key: str, title: str, words: str) -> None:

@@ -34,10 +34,8 @@ def show_suggestions() -> None:
     for rank, found in enumerate(
         work("Ranking methods", lambda: suggestions(entry.dataset))[:_SHOWN]
     ):
-        title = f"{method_named(found.method).title}, {found.n_clusters} clusters."
-        opening = controls.button(
-            f"open-{rank}", "Open", partial(adopt, found.method, found.settings)
-        )
+        title = f"{method_named(found.key).title}, {found.n_clusters} clusters."
+        opening = controls.button(f"open-{rank}", "Open", partial(adopt, found.key, found.settings))
         reason = controls.text(f"reason-{rank}", found.reason, "beside", title)
         rows.append(controls.group(f"suggestion-{rank}", [opening, reason]))
     controls.panel("suggestions", rows)

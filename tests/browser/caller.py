@@ -1,0 +1,142 @@
+"""Uses the app over its socket, with no browser: cheap enough for thousands of moves or a class."""
+
+import json
+import struct
+import time
+import uuid
+from urllib.parse import urlsplit
+
+import numpy as np
+import requests
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
+
+PATIENCE_SECONDS = 600
+
+
+def flattened(items):
+    for item in items:
+        yield item
+        yield from flattened(item.get("items", ()))
+
+
+class Caller:
+    """`parts` holds what the last run put on the page, by key, as the browser would get it."""
+
+    def __init__(self, url, address=""):
+        self.url, self.number, self.parts, self._held = url, 0, {}, {}
+        self._address = urlsplit(f"/{address}")
+        self._socket = connect(
+            f"ws{url.removeprefix('http')}/_stcore/stream",
+            subprotocols=["streamlit"],
+            max_size=None,
+            compression=None,
+            proxy=None,
+            ping_interval=None,
+        ).__enter__()
+        self._page, self._widgets = "", {}
+        self._rerun(BackMsg())
+        self.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._socket.close()
+
+    def send(self, target, **gesture):
+        self.number += 1
+        message = BackMsg()
+        widget = message.rerun_script.widget_states.widgets.add(id=self._widgets["channel"])
+        widget.json_value = json.dumps(
+            {"gestures": [{"target": target, "number": self.number, **gesture}]}
+        )
+        self._rerun(message)
+        return self
+
+    def set(self, name, value, panel="settings", dragging=False):
+        return self.send(panel, name=name, value=value, dragging=dragging).wait()
+
+    def upload(self, name, content):
+        with requests.Session() as http:
+            http.trust_env = False
+            token = http.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]
+            file_id = uuid.uuid4().hex
+            address = f"{self.url}/_stcore/upload_file/{self._session}/{file_id}"
+            http.put(
+                address, files={name: (name, content)}, headers={"X-Xsrftoken": token}
+            ).raise_for_status()
+        message = BackMsg()
+        widget = message.rerun_script.widget_states.widgets.add(id=self._widgets["upload"])
+        widget.file_uploader_state_value.uploaded_file_info.add(
+            name=name, file_id=file_id, size=len(content)
+        )
+        self._rerun(message)
+        return self.wait()
+
+    def _rerun(self, message):
+        request = message.rerun_script
+        request.page_name, request.query_string = self._address.path[1:], self._address.query
+        request.page_script_hash = self._page
+        self._socket.send(message.SerializeToString())
+
+    def wait(self, until=None):
+        """For the end of the run that has our last gesture, or only `until` a part of it is out."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            message = ForwardMsg.FromString(self._socket.recv(deadline - time.monotonic()))
+            kind, key = message.WhichOneof("type"), None
+            if kind == "new_session":
+                self.parts, self._session = {}, message.new_session.initialize.session_id
+            elif kind == "navigation":
+                self._page = message.navigation.page_script_hash
+            elif kind == "delta":
+                key = self._take(message.delta.new_element)
+            finished = (
+                kind == "script_finished"
+                and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
+            )
+            current = self.parts.get("channel", {}).get("received") == self.number
+            if current and (finished or (until and key == until)):
+                return self
+
+    def _take(self, element):
+        kind = element.WhichOneof("type")
+        assert kind != "exception", "the page raised an exception"
+        if kind == "file_uploader" and "-upload-" in element.file_uploader.id:
+            self._widgets["upload"] = element.file_uploader.id
+        if kind != "bidi_component":
+            return None
+        packed = element.bidi_component.bytes
+        start = 8 + struct.unpack_from("<Q", packed)[0]
+
+        def revive(value):
+            if "$array" not in value:
+                return value
+            if value["offset"] is not None:
+                array = np.frombuffer(
+                    packed, value["type"], value["length"], start + value["offset"]
+                )
+                self._held[value["$array"]] = array
+            self._held[value["$array"]] = array = self._held.pop(value["$array"], None)
+            return array
+
+        header = json.loads(packed[8:start], object_hook=revive)
+        self._held = dict(list(self._held.items())[-100:])
+        self._widgets[header["key"]] = element.bidi_component.id
+        self.parts[header["key"]] = header["content"]
+        return header["key"]
+
+    def controls(self, type, panel="settings"):
+        items = flattened(self.parts.get(panel, {}).get("items", ()))
+        return {item["name"]: item for item in items if item["type"] == type}
+
+    @property
+    def problem(self):
+        texts = self.controls("text", "message") | self.controls("text", "failure")
+        return " ".join(text["value"] for text in texts.values())
+
+    @property
+    def labels(self):
+        return self.parts["pictures"]["figures"][0]["dots"][0]["codes"]

@@ -1,0 +1,3 @@
+from tests.browser.conftest import server
+
+__all__ = ["server"]

@@ -1,0 +1,144 @@
+import numpy as np
+import pytest
+from matplotlib.path import Path
+
+from pages.parts import address, sources
+from pages.parts.figure import Axis
+from pages.parts.lessons import LESSONS, link_of
+from pages.parts.lockers import Lockers
+from pages.parts.palette import CLUSTERS
+from pages.parts.sidebar import parsed
+from pages.parts.steps.drawing import depths
+from pages.parts.tuned import chain
+from pages.parts.wire import pack
+from pages.parts.workspace import KEPT_UPLOADS, Workspace
+from peakscope.evaluation.scores import headline
+from peakscope.geometry.polygon import rows_inside
+from peakscope.methods.registry import method_named
+
+
+def upload(workspace, number):
+    sources.open_upload(workspace, f"{number}.csv", f"x,y\n0.5,{number}.5\n1.5,2.5\n".encode())
+
+
+def test_an_array_travels_once():
+    points, labels = np.random.default_rng(0).normal(size=50_000), np.zeros(50_000, int)
+    first, held = pack("plot", {"x": points, "codes": labels}, {})
+    second, _ = pack("plot", {"x": points, "codes": labels + 1}, held)
+    assert 250_000 < len(first) < 251_000
+    assert 50_000 < len(second) < 51_000
+
+
+def test_points_far_from_the_origin_keep_their_digits():
+    points = 1e9 + np.random.default_rng(0).normal(size=50_000)
+    message, _ = pack("plot", {"x": points}, {})
+    np.testing.assert_array_equal(np.frombuffer(message[-points.nbytes :]), points)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_lasso_holds_what_matplotlib_says(seed):
+    random = np.random.default_rng(seed)
+    polygon, points = random.random((9, 2)), random.random((40_000, 2))
+    expected = np.flatnonzero(Path(polygon).contains_points(points))
+    np.testing.assert_array_equal(rows_inside(polygon, *points.T), expected)
+
+
+def test_depths_count_the_arrows_to_a_root():
+    random = np.random.default_rng(0)
+    parent, roots = np.r_[-1, random.integers(np.arange(1, 300))], np.array([0, 4, 17])
+    expected = [len(chain(row, parent, roots)) - 1 for row in range(300)]
+    assert depths(parent, roots).tolist() == expected
+
+
+def test_picks_and_typed_classes_go_through_an_address():
+    first, second, lgc = Workspace(), Workspace(), method_named("lgc")
+    sources.open_sample(first, "moons")
+    given = {3: "a,b=c", 4: "a,b=c", 5: "a,b=c", 9: '猫 "&'}
+    first.entry.tuning("lgc").set(lgc.unusual({"given": given, "alpha": 0.123456789}))
+    address.follow(second, address.of_scene(first.entry, lgc), "lgc")
+    assert second.entry.tuning("lgc").settings == first.entry.tuning("lgc").settings
+
+
+def test_only_the_last_uploads_are_kept():
+    workspace = Workspace()
+    for number in range(10):
+        upload(workspace, number)
+    assert [entry.title for entry in workspace.entries.values()] == [
+        f"{n}.csv" for n in range(10 - KEPT_UPLOADS, 10)
+    ]
+
+
+def test_a_parked_workspace_goes_to_its_token_alone_and_not_for_ever():
+    lockers = Lockers()
+    workspace = lockers.open("owner")
+    upload(workspace, 1)
+    copy = lockers.hand_over("owner", "second tab")
+    copy.entry.tuning("dp").set({"r": 0.5})
+    assert workspace.entry.tuning("dp").settings == {}
+    lockers.park("owner")
+    assert lockers.hand_over("guess", "stranger") is None
+    assert lockers.hand_over("owner", "after reload") is workspace
+
+    for lockers in (Lockers(seconds=0), Lockers(max_bytes=1)):
+        for token in ("old", "new"):
+            upload(lockers.open(token), 1)
+            lockers.park(token)
+        assert lockers.hand_over("old", "later") is None
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "value"),
+    [
+        ("r", " 0,125", 0.125),
+        ("r", "1e-2", 0.01),
+        ("r", "Auto", None),
+        ("n_clusters", "1,000", 1000),
+    ],
+)
+def test_numbers_are_read_as_people_type_them(name, typed, value):
+    assert parsed(method_named("dp").parameter(name), typed) == value
+
+
+def test_an_ambiguous_number_is_refused():
+    with pytest.raises(ValueError, match="1,000"):
+        parsed(method_named("dp").parameter("r"), "1,000")
+
+
+@pytest.mark.parametrize(("scale", "ends"), [("log", (0.003, 20)), ("near_one", (0.01, 0.9999))])
+def test_ticks_stand_where_their_values_lie(scale, ends):
+    axis = Axis(scale=scale)
+    ticks = axis.ticks(*axis.place(ends))
+    assert len(ticks) >= 3
+    assert [axis.value_at(at) for at in ticks] == pytest.approx(list(map(float, ticks.values())))
+
+
+def test_fifty_colours_show_on_both_themes():
+    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in set(CLUSTERS)]) / 255
+    luminance = ((channels + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722]
+    assert len(luminance) == 50
+    assert (1.05 / (luminance + 0.05)).min() > 1.7
+    assert ((luminance + 0.05) / 0.058).min() > 2.7
+
+
+@pytest.mark.parametrize(
+    ("title", "worse", "better"),
+    [
+        ("Reading a decision graph", 1, 0),
+        ("A ring has no peak", 0, 1),
+        ("σ too small, σ too large", 0, 1),
+        ("σ too small, σ too large", 2, 1),
+        ("What α does", 0, 1),
+        ("Cosine against Euclidean", 0, 1),
+        ("How far apart are two bags?", 2, 0),
+    ],
+)
+def test_lessons_make_their_points(title, worse, better):
+    (lesson,) = (lesson for lesson in LESSONS if lesson.title == title)
+
+    def score(scene):
+        workspace = Workspace()
+        address.follow(workspace, link_of(scene), scene.method)
+        dataset, settings = workspace.entry.dataset, workspace.entry.tuning(scene.method).settings
+        return headline(dataset, method_named(scene.method).run(dataset, **settings)).value
+
+    assert score(lesson.scenes[worse]) < 0.9 * score(lesson.scenes[better])

@@ -1,0 +1,100 @@
+"""No control, on any sample or any awkward input, makes a page raise."""
+
+import io
+import os
+
+import numpy as np
+import pytest
+
+from peakscope.data.samples import SAMPLES, load_sample
+from tests.browser.caller import Caller
+
+POINT_PAGES = ("?", "smmp?", "spectral?", "spectral?method=feedback&", "lgc?")
+# Every position of every slider takes most of an hour: PEAKSCOPE_WALK=1000 does that.
+POSITIONS = int(os.environ.get("PEAKSCOPE_WALK", "3"))
+
+
+def pages_for(sample):
+    return ("smdp?",) if load_sample(sample).kind == "bags" else POINT_PAGES
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_no_slider_position_fails(server, sample):
+    for page in pages_for(sample):
+        with Caller(server.url, f"{page}sample={sample}&view=clusters") as caller:
+            caller.set("view", "explore", "toolbar", dragging=True)
+            for name, slider in caller.controls("slider").items():
+                steps = slider["steps"]
+                for position in np.unique(np.linspace(0, len(steps) - 1, POSITIONS).round()):
+                    value = steps[int(position)]
+                    caller.set(name, value, dragging=True)
+                    assert not caller.problem, (page, name, value)
+                    assert len(caller.labels) == load_sample(sample).size
+                caller.set("reset", True, dragging=True)
+
+
+def awkward_points():
+    random = np.random.default_rng(0)
+    blobs = random.normal(size=(60, 2)) + 8 * (np.arange(60) % 2)[:, None]
+    return {
+        "duplicates": np.repeat(blobs[:4], 15, axis=0),
+        "all equal": np.ones((30, 2)),
+        "grid": np.indices((7, 7)).reshape(2, -1).T + 0.5,
+        "one row": blobs[:1],
+        "two rows": blobs[:2],
+        "three rows": blobs[:3],
+        "one feature": blobs[:, :1],
+        "far from the origin": blobs + 1e9,
+        "far outlier": np.vstack([blobs, [1e9, 1e9]]),
+        "zero vector": np.vstack([random.normal(size=(20, 3)), [0, 0, 0]]),
+    }
+
+
+def as_csv(points, extra):
+    """With two classes, and a third that has one member."""
+    classes = np.r_[2, np.arange(len(points) - 1) % 2]
+    names = [*"xyz"[: points.shape[1]], "class", *extra]
+    columns = [points, classes, *extra.values()]
+    if "bag" in extra:
+        columns[1] = classes[extra["bag"]]
+    content = io.BytesIO()
+    np.savetxt(content, np.column_stack(columns), "%.17g", ",", header=",".join(names), comments="")
+    return content.getvalue()
+
+
+def open_every_view(caller):
+    for view, _ in caller.controls("tabs", "toolbar")["view"]["options"]:
+        caller.set("view", view, "toolbar", dragging=view == "tune")
+        assert not caller.problem, view
+        for step, _ in caller.controls("tabs", "stepper").get("chapter", {}).get("options", ()):
+            assert not caller.set("chapter", step, "stepper").problem, (view, step)
+    caller.set("view", "explore", "toolbar")
+
+
+@pytest.mark.parametrize("name", awkward_points())
+def test_awkward_inputs_get_a_picture_on_every_page(server, name):
+    points = awkward_points()[name]
+    for page in (*POINT_PAGES, "smdp?"):
+        bags = {"bag": np.arange(len(points)) * 2 // 3} if page == "smdp?" else {}
+        with Caller(server.url, f"{page}view=save") as caller:
+            caller.upload("awkward.csv", as_csv(points, bags))
+            if "feedback" in page:
+                caller.set("variant", "feedback")
+            assert not caller.problem, page
+            caller.send("pictures", figure="scatter", gesture="click", row=0, x=0, y=0).wait()
+            open_every_view(caller)
+            for setting, value in (
+                ("k", "500"),
+                ("n_clusters", "500"),
+                ("u", "1e-6"),
+                ("sigma", "1e-12"),
+                ("metric", "cosine"),
+            ):
+                caller.set(setting, value)
+                assert len(caller.labels) == (bags["bag"].max() + 1 if bags else len(points))
+
+
+def test_thresholds_that_select_nothing_leave_one_cluster(server):
+    with Caller(server.url, "?rho_min=1e9&delta_min=1e9") as caller:
+        assert set(caller.labels) == {0}
+        assert "note-0" in caller.controls("text", "scores")
