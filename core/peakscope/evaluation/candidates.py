@@ -19,13 +19,13 @@ from peakscope.runtime.stages import stage
 
 _TASK = "Trying methods and settings"
 _SMMP_FACTORS = (0.6, 1.5, 2)  # Of the k that SMMP chooses.
-_WIDE_K = 30
+_NARROW_K, _WIDE_K = 10, 30
 _MOST_FROM_EIGENVALUES = 40
 _COUNTS_A_VIEW = 2
 _ROWS_A_CLUSTER = 5
 # Eigenvalues below a floor count as zero. The low floor finds thin, well-parted shapes, and the
 # high one blobs that touch.
-_LOW_FLOOR, _HIGH_FLOOR = 1e-4, 1e-2
+_FLOORS = np.array([[1e-4], [1e-2]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,16 +81,21 @@ def _smmp_views(dataset: Dataset) -> Iterator[View]:
 
 def _spectral_views(dataset: Dataset, most: int) -> Iterator[View]:
     most = min(most, _MOST_FROM_EIGENVALUES)
-    for settings in ({}, {"k": min(_WIDE_K, max(1, dataset.size // 3))}):
-        graph = method_named("spectral").run(dataset, n_clusters=2, **settings).graph
+    method = method_named("spectral")
+    usual = method.run(dataset, n_clusters=2).chosen["k"]
+    is_wide = usual**2 > _NARROW_K * _WIDE_K  # The second view is the one less like the first.
+    other = _NARROW_K if is_wide else min(_WIDE_K, max(1, dataset.size // 3))
+    for settings in ({}, {"k": other}):
+        graph = method.run(dataset, n_clusters=2, **settings).graph
         values = spectrum_for(graph, most).values[: most + 1]
         counts = np.arange(2, len(values))
-        low, high = (_clearest(counts, _gaps(values, f)[1:]) for f in (_LOW_FLOOR, _HIGH_FLOOR))
+        low, high = (_clearest(counts, gaps[1:]) for gaps in _gaps(values))
         yield View("spectral", settings, low + high)
 
 
-def _gaps(eigenvalues: Floats, floor: float) -> Floats:
-    return np.diff(eigenvalues) / (eigenvalues[1:] + floor)
+def _gaps(eigenvalues: Floats) -> Floats:
+    """A row for each floor: the relative rise after each eigenvalue."""
+    return np.diff(eigenvalues) / (eigenvalues[1:] + _FLOORS)
 
 
 def _clearest(counts: Ints, clarity: Floats) -> tuple[int, ...]:
@@ -103,5 +108,5 @@ def _candidate(dataset: Dataset, view: View, count: int) -> Candidate | None:
         return None
     if view.key != "spectral" or count == dataset.size:
         return Candidate(view, count, result.labels, None)
-    eigengap = float(_gaps(result.eigenvalues, _HIGH_FLOOR)[count - 1])
+    eigengap = float(_gaps(result.eigenvalues)[:, count - 1].mean())
     return Candidate(view, count, result.labels, eigengap)

@@ -45,7 +45,7 @@ class Evidence(NamedTuple):
         return float(np.average(self, weights=_WEIGHTS))
 
 
-_WEIGHTS = Evidence(agreement=4, lifetime=4, eigengap=3, valley=2, evenness=3)
+_WEIGHTS = Evidence(agreement=1, lifetime=1, eigengap=2, valley=1, evenness=2)
 
 
 def evidence_for(dataset: Dataset, candidates: Sequence[Candidate]) -> list[Evidence]:

@@ -71,7 +71,7 @@ def _likeliest_count(points: Floats) -> int:
 
 @contextmanager
 def _threads_for(step_work: int) -> Iterator[None]:
-    """On a busy machine OpenMP's threads wait for one another far longer than a short step takes."""
+    """On a busy machine OpenMP's threads wait for each other longer than a short step takes."""
     with serial_blas(), threadpool_limits(1 if step_work < 2 * 10**7 else None, "openmp"):
         yield
 
