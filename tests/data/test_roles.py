@@ -255,3 +255,8 @@ def test_a_partly_labelled_file(opened, lines, gap, header):
     data = opened(lines(A, B, [*SORTED[::15], *[gap] * (N - 6)], header=header))
     assert (data.X.shape, data.class_names) == ((N, 2), ("1", "2", "3"))
     assert data.classes.tolist() == [0, 0, 1, 1, 2, 2] + [-1] * (N - 6)
+
+
+def test_the_odd_name_after_a_series_is_the_label(opened, lines, rng):
+    data = opened(lines(*rng.integers(0, 2, (5, N)), header="snp1,snp2,snp3,snp4,disease"))
+    assert (data.resolved.label, data.X.shape) == ("disease", (N, 4))

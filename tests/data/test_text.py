@@ -198,3 +198,26 @@ def test_one_changed_cell_in_a_large_file_changes_digest_and_data(opened):
     after = opened("".join(rows))
     assert before.digest != after.digest
     assert np.argwhere(before.X != after.X).tolist() == [[123_457, 1]]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("gbk", "身高,体重"),
+        ("gbk", "长,宽"),
+        ("cp1252", "Höhe,Breite"),
+        ("cp932", "身長,体重"),
+        ("utf-16", "长,宽"),
+        ("utf-16-le", "a,b"),
+    ],
+)
+def test_a_short_header_over_many_numbers(opened, lines, rng, encoding, header):
+    text = lines(*rng.random((2, 3000)).round(3), header=header)
+    assert ",".join(opened(text.encode(encoding)).feature_names) == header
+
+
+def test_numbers_among_many_words_are_categories(opened, lines, rng):
+    text = lines(
+        rng.choice(["2", "4", "more"], 60), rng.choice(["a", "b"], 60), header="doors,boot"
+    )
+    assert "doors=more" in opened(text, label="none").feature_names

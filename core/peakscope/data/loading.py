@@ -13,6 +13,7 @@ from peakscope.data.assignment import Assignment, assign, bag_column, bag_member
 from peakscope.data.dataset import Dataset
 from peakscope.data.distances import listed_distances, square_distances
 from peakscope.data.errors import DataError, listed
+from peakscope.data.formats.decoding import ENCODINGS
 from peakscope.data.limits import MAX_BYTES, check_bytes
 from peakscope.data.preparation import prepare
 from peakscope.data.reading import CHOICES, NO_COLUMN, Reading
@@ -22,8 +23,6 @@ from peakscope.data.variables import Selection, labels_in, select
 from peakscope.runtime.arrays import Floats, Ints
 
 __all__ = ["interpret", "load", "read", "read_file"]
-
-_ENCODINGS = ("utf-8", "gb18030", "big5", "shift_jis", "euc-kr", "cp1252", "cp1251", "utf-16")
 
 
 def load(
@@ -234,7 +233,7 @@ def _options(dataset: Dataset, selection: Selection) -> dict[str, tuple[Any, ...
     }
     options = {}
     for name, value in resolved.items():
-        usual = _ENCODINGS if name == "encoding" else CHOICES[name].options
+        usual = ENCODINGS if name == "encoding" else CHOICES[name].options
         usual = usual or by_type[CHOICES[name].takes]
         options[name] = usual if isinstance(value, tuple) or value in usual else (value, *usual)
     if label := resolved["label"]:

@@ -45,6 +45,11 @@ COMPONENT = _names(r"(pca?|umap|t-?sne|mds|comp(onent)?)[\W_]?\d+")
 TOTAL = _names(r"((grand|sub)\W?)?(totals?|sum|summe|gesamt|合计|总计|总和|小计)\s*[:：]?")
 
 
+def stem(name: str) -> str:
+    """What the names of a numbered series have in common."""
+    return re.sub(r"\d+", "", name.lower())
+
+
 def label_rank(name: str) -> int | None:
     """How surely `name` means the true classes: 0 is the surest, None not at all."""
     return next((rank for rank, names in enumerate(LABELS) if names.fullmatch(name)), None)

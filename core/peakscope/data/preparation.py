@@ -1,6 +1,5 @@
 """From feature columns to the matrix that methods take: encode, fill, scale, and say so."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -115,7 +114,7 @@ def _usual_scaling(titles: list[str], ranges: Floats, deviations: Floats) -> str
         return "none"
     if len(ranges) >= 16 and np.median(ranges) >= 0.4 * ranges.max():
         return "none"  # Pixels, or other readings on one scale, of which some hardly vary.
-    is_numbered = len({re.sub(r"\d+", "", title.lower()) for title in titles}) == 1
+    is_numbered = len(set(map(names.stem, titles))) == 1
     unlike = _UNLIKE_FOR_COORDINATES if is_numbered and len(titles) <= 3 else _UNLIKE
     return "standard" if deviations.max() > unlike * deviations.min() else "none"
 

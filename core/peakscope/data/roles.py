@@ -81,18 +81,20 @@ def looks_like_label(columns: Sequence[Column], end: int, named: bool) -> bool:
         shared = [peer for peer in peers if set(peer.coded[1]) & set(levels)]
         if len(numeric) * 2 >= len(peers):
             return True
-        return not shared and _share_values(peers)
+        return not shared and (_share_values(peers) or (end == -1 and not named))
     if len(levels) > len(codes) / 2 or (len(peers) == 1 and (end == 0 or peers[0].whole)):
         return False
     low, high = range_of(column)
     twins = sum(peer.whole and range_of(peer) == (low, high) for peer in numeric)
     if all(peer.whole for peer in peers) and _is_lattice(columns):
         return False
+    is_numbered = -1 <= low <= 1 and len(levels) >= 0.8 * (high - low + 1)
+    is_numbered |= len(levels) <= 3 and low >= -1 and high <= 9
+    if named and is_numbered and len(levels) <= 20 and _is_odd_one_out(column, peers):
+        return True
     is_grouped = _is_grouped(column)
     if 3 * twins >= len(peers) and not (is_grouped and end == -1):
         return False  # One of many ratings, pixels or yes/no answers.
-    is_numbered = -1 <= low <= 1 and len(levels) >= 0.8 * (high - low + 1)
-    is_numbered |= len(levels) <= 3 and low >= -1 and high <= 9
     if is_grouped:
         return is_numbered or (end == -1 and not named)
     if not is_numbered:
@@ -108,8 +110,16 @@ def looks_like_label(columns: Sequence[Column], end: int, named: bool) -> bool:
     if len(levels) > 2 and all(peer.whole for peer in numeric):
         # Among whole numbers, only classes of like size tell a label from one more count.
         is_alike = 3 * sum(range_of(peer)[1] <= 1.5 * high for peer in numeric) >= 2 * len(peers)
-        return bool(shares.min() * len(levels) >= 0.2) and not (is_alike and high > 9)
+        is_even = shares.min() * len(levels) >= 0.2
+        are_flags = 2 * sum(range_of(peer) == (0, 1) for peer in numeric) > len(peers)
+        return bool(is_even or are_flags) and not (is_alike and high > 9)
     return True
+
+
+def _is_odd_one_out(column: Column, peers: Sequence[Column]) -> bool:
+    """Whether it alone is not named as one of a series, such as gene_1, gene_2, gene_3."""
+    series = {names.stem(peer.name) for peer in peers}
+    return len(peers) > 2 and len(series) == 1 and names.stem(column.name) not in series
 
 
 def _is_lattice(columns: Sequence[Column]) -> bool:

@@ -132,7 +132,8 @@ def _spelled_column(name: str, cells: Any, distinct: Any, decimal: str) -> Colum
     read = np.array([number is not None for number in parsed])[codes]
     unread = ~read & np.array([word not in NO_NUMBER for word in words])[codes]
     text = _text_column(name, cells)
-    if unread.sum() >= read.sum() or len(units) > 3:
+    is_category = len(words) <= 12 and unread.sum() > max(2, len(codes) / 10)  # As 2, 4, "more".
+    if unread.sum() >= read.sum() or is_category or len(units) > 3:
         return text
     if len(units) > 1:
         raise DataError(

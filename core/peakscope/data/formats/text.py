@@ -9,12 +9,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import chardet
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from peakscope.data.errors import DataError, listed
+from peakscope.data import limits
+from peakscope.data.errors import DataError
+from peakscope.data.formats.decoding import decoded
 from peakscope.data.formats.grid import table_of
 from peakscope.data.formats.margins import Row
 from peakscope.data.formats.numbers import NO_NUMBER, is_number
@@ -27,29 +28,6 @@ _SAMPLE_BYTES = 2**16
 _REMARK = re.compile(r"\s*(#+|%+|//)")
 _NOT_A_ROW = re.compile(r"\s*(```.*|\"?sep=.\"?|\x1a)?\s*")
 _NO_SEPARATOR = "\x1f"
-
-
-def decoded(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """`content` as UTF-8 with Unix line ends, and the encoding that it had."""
-    # chardet reads a window, which must reach the first line that is not plain ASCII.
-    foreign = None if content.isascii() else re.search(rb"[\x80-\xff]", content)
-    start = content.rfind(b"\n", 0, foreign.start()) + 1 if foreign else 0
-    encoding = encoding or chardet.detect(content[start : start + _SAMPLE_BYTES])["encoding"]
-    if encoding is None:
-        raise DataError(
-            "This is not a table in a format that Peakscope reads: text (such as CSV), "
-            ".xlsx, .mat, .arff, .npy, .npz or .parquet."
-        )
-    try:
-        if encoding != "ascii" or not content.isascii():
-            content = content.decode(encoding).removeprefix("\ufeff").encode()
-    except (LookupError, ValueError):
-        raise DataError(
-            f"The text cannot be read as {listed([encoding])}. Set encoding, or save it as UTF-8."
-        ) from None
-    if b"\r" in content:
-        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return content, encoding
 
 
 def text_table(content: bytes, reading: Reading) -> tuple[Table, Reading]:
@@ -136,9 +114,9 @@ def _single_spaced(text: bytes) -> bytes:
 
 def _split(text: bytes, delimiter: str, width: int, footer: int | None) -> list[Any]:
     """Arrow splits the regular body. Only an irregular one goes through Python row by row."""
-    n_lines = text.count(b"\n") + (not text.endswith(b"\n"))
-    check_table(n_lines, width)
-    above, start = _preamble(text, delimiter, width, n_lines)
+    # A cell takes a byte at least, so the lines of most files need not be counted.
+    check_table(text.count(b"\n") if len(text) > limits.MAX_CELLS else 1, width)
+    above, start = _preamble(text, delimiter, width)
     body, quoted = memoryview(text)[start:], text.find(b'"', start) >= 0
     try:
         columns = _arrow_columns(body, delimiter, width, quoted)
@@ -166,12 +144,12 @@ def _split(text: bytes, delimiter: str, width: int, footer: int | None) -> list[
     )
 
 
-def _preamble(text: bytes, delimiter: str, width: int, n_lines: int) -> tuple[list[Row], int]:
+def _preamble(text: bytes, delimiter: str, width: int) -> tuple[list[Row], int]:
     """The titles and names above the first regular line, and where that line starts."""
     rows: list[Row] = []
     remark: Row = []
     start = 0
-    for number, raw in enumerate(io.BytesIO(text), 1):
+    for raw in io.BytesIO(text):
         line = raw.decode()
         marker = _REMARK.match(line)
         row: Row = next(_cells([line], delimiter), [])
@@ -181,7 +159,7 @@ def _preamble(text: bytes, delimiter: str, width: int, n_lines: int) -> tuple[li
             remark = [row[0][marker.end() :], *row[1:]]
         elif not _NOT_A_ROW.fullmatch(line):
             numbers = sum(map(is_number, islice(row, 20)))
-            states_size = number == 1 and len(row) < width and str(n_lines - 1) in row
+            states_size = not start and len(row) < width and str(text.strip().count(b"\n")) in row
             if len(row) == width or line.count('"') % 2:
                 break
             if numbers > min(len(row), 20) / 2 and not states_size:
@@ -212,12 +190,12 @@ def _titled(rows: list[Row], width: int, is_open: bool) -> list[Row]:
 
 def _arrow_columns(body: memoryview | bytes, delimiter: str, width: int, quoted: bool) -> list[Any]:
     names = [str(index) for index in range(width)]
-    # Read from Arrow's own memory: its threads must not need the interpreter as it shuts down.
-    buffer = pa.allocate_buffer(len(body))
-    memoryview(buffer).cast("B")[:] = body
+    block = max(2**22, 2000 * width)
     table = pyarrow.csv.read_csv(
-        pa.BufferReader(buffer),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=max(2**22, 2000 * width)),
+        pa.BufferReader(body),
+        pyarrow.csv.ReadOptions(
+            column_names=names, block_size=block, use_threads=len(body) > block
+        ),
         pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
