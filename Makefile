@@ -20,15 +20,14 @@ benchmark: .venv/benchmarks
 	$(BIN)/python -m tests.browser.chromium
 	$(BIN)/python -m benchmarks
 
-$(BIN)/uv:
+$(BIN)/python:
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv
 
-.venv/app: pyproject.toml | $(BIN)/uv
+.venv/app: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --editable .
 	touch $@
 
-.venv/dev: pyproject.toml | $(BIN)/uv
+.venv/dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --editable ".[dev,dask]"
 	touch $@
 

@@ -41,8 +41,9 @@ def bag_details(page: Page, bag: int) -> dict[str, str]:
 
 
 def protocol(page: Page) -> list[str]:
-    validation = page.result.validation
-    return [f"LaTeX: {validation.latex}", validation.protocol] if validation else []
+    validation, tuning = page.result.validation, page.result.tuning
+    scored = [f"LaTeX: {validation.latex}", validation.protocol] if validation else []
+    return scored + ([tuning.summary] if tuning else [])
 
 
 method_page(

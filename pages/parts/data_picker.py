@@ -47,7 +47,6 @@ def pick_data() -> None:
 
 def _open(state: Session, name: str, content: bytes) -> None:
     state.cache = StageCache()  # It would keep the uploads that give way to this one.
-    state.shown.clear()
     state.destination = sources.open_upload(state.workspace, name, content)
 
 

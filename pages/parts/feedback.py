@@ -144,7 +144,7 @@ def _candidates(page: Page) -> None:
         controls.panel("no-candidates", [controls.text("why", words, "note")])
         return
     rows = result.ranking
-    ranking = {"rank": np.arange(1, len(rows) + 1), "row": rows}
+    ranking: dict[str, Any] = {"rank": np.arange(1, len(rows) + 1), "row": rows}
     ranking |= {} if names is None else {"name": names[rows]}
     ranking |= {"frequency": result.candidate_frequency[rows], "target": np.isin(rows, targets)}
     words = "Rows by the share of trials in which they were in the cluster with the most targets."

@@ -57,9 +57,9 @@ LESSONS = (
         "A tiny σ breaks the graph into crumbs. A huge one joins everything, and spectral "
         "clustering cuts straight like k-means.",
         (
-            Scene("Too small", "spectral", "sample=moons&graph=full&n_clusters=2&sigma=0.005"),
-            Scene("Right", "spectral", "sample=moons&graph=full&n_clusters=2&sigma=0.08"),
-            Scene("Too large", "spectral", "sample=moons&graph=full&n_clusters=2&sigma=1.5"),
+            Scene("Too small", "spectral", "sample=rings&graph=full&n_clusters=3&sigma=0.005"),
+            Scene("Right", "spectral", "sample=rings&graph=full&n_clusters=3&sigma=0.1"),
+            Scene("Too large", "spectral", "sample=rings&graph=full&n_clusters=3&sigma=1.5"),
         ),
     ),
     Lesson(

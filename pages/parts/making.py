@@ -91,7 +91,7 @@ def sprayed(path: Floats, width: float, seed: int) -> Floats:
     count = int(_POINTS_PER_UNIT * min(reach[-1] + 4 * width, _LONGEST_STROKE)) + 1
     along = random.uniform(0, reach[-1], count)
     centres = np.column_stack([np.interp(along, reach, side) for side in path.T])
-    return np.round(centres + width * random.standard_normal((count, 2)), 4)
+    return random.normal(centres, width).round(4)
 
 
 def paint() -> None:

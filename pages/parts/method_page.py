@@ -1,5 +1,6 @@
 """Turns a PagePlan into a page: the sidebar, the toolbar and the tab that is open."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,7 +12,7 @@ from pages.parts.page_plan import PagePlan
 from pages.parts.session import this_run
 from pages.parts.sidebar import method_controls
 from pages.parts.toolbar import toolbar
-from pages.parts.tuned import Controlled
+from pages.parts.tuned import Controlled, Tuned
 from pages.parts.tuning import Pin
 from pages.parts.views.clusters import show_clusters
 from pages.parts.views.explore import explore
@@ -28,7 +29,7 @@ def method_page(plan: PagePlan[Any]) -> None:
     entry = run.session.workspace.entry
     tuning = entry.tuning(method.key)
     page = Controlled(method, entry.dataset, tuning, entry.display, run.session)
-    views = {
+    views: dict[str, tuple[str, Callable[[Tuned[Any]], None]]] = {
         "explore": ("Explore", partial(explore, plan)),
         **({"steps": ("Step through", partial(step_through, plan))} if plan.steps else {}),
         **({"tune": ("Tune", partial(tune, plan))} if plan.heat_maps else {}),

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pages.parts.figure import Axis, Dots, Figure, Marks, Segments
+from pages.parts.figure import Axis, Dots, Figure, Marks, Rule, Segments
 from pages.parts.tuning import Display
 from peakscope.data.dataset import Dataset
 from peakscope.geometry.projection import classical_scaling, principal_components, tsne
@@ -38,25 +38,29 @@ class Positions:
     def bare(self) -> "Positions":
         return replace(self, x_axis=Axis(bare=True), y_axis=Axis(bare=True))
 
-    def figure(self, layers: Sequence[Dots | Marks | Segments], **figure: Any) -> Figure:
+    def figure(self, layers: Sequence[Dots | Marks | Segments | Rule], **look: Any) -> Figure:
         """With these axes. In 3-D only a sample of the first layer's dots is drawn."""
-        axes = {"x": self.x_axis, "y": self.y_axis, "view": self.name}
+        usual: dict[str, Any] = {"view": self.name, "same_units": self.same_units, "tool": "zoom"}
+        flat = Figure(layers=layers, x=self.x_axis, y=self.y_axis, **usual | look)
         if self.z is None:
-            return Figure(
-                layers=layers, **axes | {"same_units": self.same_units, "tool": "zoom"} | figure
-            )
+            return flat
         assert isinstance(layers[0], Dots)
         rows, colouring = sampled_rows(len(self.x), _MOST_IN_3D), layers[0].colouring
         codes = None if colouring.codes is None else colouring.codes[rows]
         colouring = replace(colouring, codes=codes, opacity=None)
         dots = Dots(self.x[rows], self.y[rows], colouring, z=self.z[rows])
         hint = f"a sample of {len(rows):,} · " * (len(rows) < len(self.x)) + "drag to turn"
-        solid = {"key": f"{figure['key']}-3d", "z": self.z_axis, "hint": hint}
-        return Figure(layers=[dots], **figure | axes | solid)
+        return replace(flat, key=f"{flat.key}-3d", layers=[dots], z=self.z_axis, hint=hint)
 
     def path(self, rows: Ints) -> Segments:
         ends = self.ends(rows[:-1], rows[1:])
         return Segments(*ends, width=2, opacity=0.9, arrows=True, on_top=True)
+
+
+@stage
+def identity(dataset: Dataset) -> str:
+    """The same for the same file read the same way."""
+    return str(hash((dataset.digest, dataset.labels_digest, dataset.resolved)))
 
 
 def ways_to_show(dataset: Dataset) -> dict[str, str]:
@@ -87,7 +91,8 @@ def _placed(
     dataset: Dataset, distances: Floats | None, show: str, columns: tuple[int, int]
 ) -> Positions:
     """`distances` is the matrix to draw from, for data that has no coordinates."""
-    name = f"{id(dataset)}:{id(distances)}:{show}:{columns}"
+    spread = None if distances is None else distances[0].sum()
+    name = f"{identity(dataset)}:{spread}:{show}:{columns}"
     if distances is None and (show == "columns" or (show == "3d" and dataset.X.shape[1] == 3)):
         return _by_columns(dataset, columns if show == "columns" else (0, 1, 2), name)
     source = dataset.X if distances is None else distances
@@ -117,5 +122,5 @@ def _positions(
     values: list[Floats], labels: list[str], name: str, same_units: bool, note: str = ""
 ) -> Positions:
     x, y, *z = map(np.ascontiguousarray, values)
-    across, up, *depth = map(Axis, labels)
-    return Positions(x, y, across, up, name, same_units, note, *z, *depth)
+    flat = Positions(x, y, Axis(labels[0]), Axis(labels[1]), name, same_units, note)
+    return replace(flat, z=z[0], z_axis=Axis(labels[2])) if z else flat

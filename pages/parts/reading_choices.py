@@ -9,6 +9,7 @@ import streamlit as st
 from pages.parts import controls, sources
 from pages.parts.controls import Control
 from pages.parts.data_picker import uploader
+from pages.parts.positions import identity
 from pages.parts.session import Session, session
 from pages.parts.workspace import Entry
 from peakscope.data.dataset import Dataset
@@ -129,7 +130,7 @@ def column_lists(entry: Entry) -> None:
             "Columns that are not features" if inverse else CHOICES[name].label,
             list(dict.fromkeys([*columns[:_MOST_OPTIONS], *shown])),
             shown,
-            key=f"{name}-{id(dataset)}-{st.session_state.setdefault('lists-turn', 0)}",
+            key=f"{name}-{identity(dataset)}-{st.session_state.setdefault('lists-turn', 0)}",
             placeholder="None",
         )
         if picked != shown:

@@ -26,7 +26,7 @@ class Session:
     cache: StageCache = field(default_factory=StageCache)
     delivered: dict[str, Delivered] = field(default_factory=dict)
     handlers: dict[str, Callable[[Gesture], None]] = field(default_factory=dict)
-    shown: dict[str, Any] = field(default_factory=dict)  # Stands in while a slider is dragged.
+    shown: dict[tuple[str, str], Any] = field(default_factory=dict)  # Stands in during a drag.
     receiving: threading.Lock = field(default_factory=threading.Lock)
     working: threading.Lock = field(default_factory=threading.Lock)
     dragging: bool = False

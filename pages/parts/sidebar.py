@@ -62,7 +62,10 @@ def _controls(page: Controlled[Any], parameters: Sequence[Parameter]) -> list[Co
             made.append(controls.toggle(name, label, value, change, parameter.effect))
         elif isinstance(parameter, Number):
             steps = parameter.steps(page.dataset, page.settings, _SLIDER_STEPS)
-            look = {"optional": parameter.default is None, "automatic": page.is_automatic(name)}
+            look: dict[str, Any] = {
+                "optional": parameter.default is None,
+                "automatic": page.is_automatic(name),
+            }
             look |= {"help": parameter.effect, "placeholder": "local" if name == "sigma" else "–"}
             made.append(controls.slider(name, label, steps, value, change, **look))
     return made

@@ -10,7 +10,7 @@ import numpy as np
 from pages.parts import colourings
 from pages.parts.figure import Axis, Colouring, Dots, Figure, Marks, Rule, Segments
 from pages.parts.palette import colour_of
-from pages.parts.positions import Positions, positions_for
+from pages.parts.positions import Positions, identity, positions_for
 from pages.parts.session import Session
 from pages.parts.tuning import Display, Tuning
 from peakscope.data.dataset import Dataset
@@ -21,6 +21,7 @@ from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.contract import Method, Outcome, Result
 from peakscope.runtime.arrays import Flags, Floats, Ints
 
+LONE_DOT_RADIUS = 2.4  # So that one point, which may be a centre, is seen beside a million.
 _MOST_MARKS = 400
 _MOST_NUMBERED = 60
 
@@ -144,14 +145,13 @@ class Tuned(Controlled[Outcome]):
 
     def linked(
         self,
-        x: Floats,
-        y: Floats,
+        at: Positions,
         *layers: Marks | Segments | Rule,
         colouring: Colouring | None = None,
         least_radius: float = 1.0,
-        **figure: Any,
+        **look: Any,
     ) -> Figure:
-        """The items at (x, y). A click inspects one and a lasso lights some up, in every figure."""
+        """The items `at` these places. A click or a lasso picks them out in every figure."""
 
         def inspect(row: int, *_: float) -> None:
             self.display.inspected = row if row >= 0 else None
@@ -159,25 +159,18 @@ class Tuned(Controlled[Outcome]):
                 self.display.selected = None
 
         def select(polygon: Floats) -> None:
-            rows = rows_inside(polygon, x, y)
+            rows = rows_inside(polygon, at.x, at.y)
             self.display.selected = rows if len(rows) else None
 
         if (row := self.display.inspected) is not None:
-            layers = (*layers, Marks(x[[row]], y[[row]], symbol="ring", radius=9))
-        dots = Dots(x, y, colouring or self.colouring(), self.item, least_radius)
-        usual = {"tool": "zoom", "on_click": inspect, "on_select": select}
-        return Figure(
-            layers=[dots, *layers],
-            **(usual | {"x": figure.pop("across"), "y": figure.pop("up")} | figure),
-        )
+            layers = (*layers, Marks(at.x[[row]], at.y[[row]], symbol="ring", radius=9))
+        dots = Dots(at.x, at.y, colouring or self.colouring(), self.item, least_radius)
+        return at.figure([dots, *layers], **{"on_click": inspect, "on_select": select} | look)
 
-    def scatter(self, *layers: Marks | Segments, **figure: Any) -> Figure:
-        at = self.positions
-        usual = {"key": "scatter", "title": self.headline, "view": at.name, "weight": 1.35}
-        usual |= {"across": at.x_axis, "up": at.y_axis, "same_units": at.same_units}
-        if at.note:
-            figure["hint"] = at.note
-        return self.linked(at.x, at.y, *layers, **(usual | figure))
+    def scatter(self, *layers: Marks | Segments, **look: Any) -> Figure:
+        usual: dict[str, Any] = {"key": "scatter", "title": self.headline, "weight": 1.35}
+        note = {"hint": self.positions.note} if self.positions.note else {}
+        return self.linked(self.positions, *layers, **usual | look | note)
 
     def in_depth(self, flat: Figure) -> Figure:
         """The 3-D view in place of the scatter, if the user asked for it."""
@@ -188,14 +181,16 @@ class Tuned(Controlled[Outcome]):
         return at.figure(flat.of(Dots), key=flat.key, title=flat.title, weight=flat.weight)
 
     def decision_graph(
-        self, rho: Floats, delta: Floats, *layers: Marks | Segments | Rule, **figure: Any
+        self, rho: Floats, delta: Floats, *layers: Marks | Segments | Rule, **look: Any
     ) -> Figure:
-        usual = {"key": "decision-graph", "title": "Decision graph", "view": f"{id(self.dataset)}"}
-        usual |= {"across": Axis("density ρ"), "up": Axis("distance to a denser one δ")}
-        # Large enough that a lone point, which may be a centre, is seen among a million.
-        return self.linked(
-            rho, delta, *layers, least_radius=2.4, **(usual | {"tool": "select"} | figure)
-        )
+        axes = Axis("density ρ"), Axis("distance to a denser one δ")
+        at = Positions(rho, delta, *axes, f"{identity(self.dataset)}:{self.method.key}", False)
+        usual: dict[str, Any] = {
+            "key": "decision-graph",
+            "title": "Decision graph",
+            "tool": "select",
+        }
+        return self.linked(at, *layers, least_radius=LONE_DOT_RADIUS, **usual | look)
 
     @property
     def headline(self) -> str:

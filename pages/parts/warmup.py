@@ -5,7 +5,7 @@ from typing import Any
 
 from peakscope.runtime.stages import remembering
 
-_FIRST_RUNS = (
+_FIRST_RUNS: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("dp", "peaks", {}),
     ("smmp", "peaks", {}),
     ("spectral", "peaks", {}),

@@ -31,6 +31,7 @@ class Caller:
             f"ws{url.removeprefix('http')}/_stcore/stream",
             subprotocols=["streamlit"],
             max_size=None,
+            max_queue=None,
             compression=None,
             proxy=None,
             ping_interval=None,
@@ -43,6 +44,9 @@ class Caller:
         return self
 
     def __exit__(self, *_):
+        self.close()
+
+    def close(self):
         self._socket.close()
 
     def send(self, target, **gesture):
@@ -58,7 +62,7 @@ class Caller:
     def set(self, name, value, panel="settings", dragging=False):
         return self.send(panel, name=name, value=value, dragging=dragging).wait()
 
-    def upload(self, name, content):
+    def upload(self, name, content, wait=True):
         with requests.Session() as http:
             http.trust_env = False
             token = http.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]
@@ -73,7 +77,7 @@ class Caller:
             name=name, file_id=file_id, size=len(content)
         )
         self._rerun(message)
-        return self.wait()
+        return self.wait() if wait else self
 
     def _rerun(self, message):
         request = message.rerun_script

@@ -15,6 +15,7 @@ _PORTS_TRIED = 100
 
 def serve(file: Path | None, port: int | None, host: str | None) -> None:
     """Run the server until Ctrl-C. A port that is taken gives way to the next free one."""
+    from click import Abort
     from streamlit.web import cli
 
     if file:
@@ -28,7 +29,7 @@ def serve(file: Path | None, port: int | None, host: str | None) -> None:
     if free != wanted:
         print(f"Port {wanted} is in use.")
     options = [f"--server.address={host}", f"--server.port={free}"]
-    with contextlib.suppress(KeyboardInterrupt, cli.click.Abort):
+    with contextlib.suppress(KeyboardInterrupt, Abort):
         cli.main(["run", str(app_folder() / "app.py"), *options], standalone_mode=False)
 
 

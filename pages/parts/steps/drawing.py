@@ -47,7 +47,7 @@ def depths(parent: Ints, roots: Ints) -> Ints:
     """How many arrows lie between each item and its root, by pointer doubling."""
     up = np.where(parent < 0, np.arange(len(parent)), parent)
     up[roots] = roots
-    depth = (up != np.arange(len(up))).astype(np.int64)
+    depth: Ints = (up != np.arange(len(up))).astype(np.int64)
     while (up[up] != up).any():
         depth, up = depth + depth[up], up[up]
     return depth

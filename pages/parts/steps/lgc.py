@@ -27,7 +27,7 @@ def given_marks(page: Page) -> Marks:
 @stage
 def certainty(spread: Spread) -> Floats:
     """An opacity: full where one class has it all, faint where two are level."""
-    return np.clip(2 * spread.confidence - 0.75, 0.3, 1).astype(np.float32)
+    return np.asarray(np.clip(2 * spread.confidence - 0.75, 0.3, 1), np.float32)
 
 
 def steps(page: Page) -> list[Step]:

@@ -132,17 +132,7 @@ def instances(page: Page, bags: Sequence[int], pairs: Ints | None = None, hint: 
             )
             ends = x0, y0, x1, y1
         layers.append(Segments(*ends, colour="accent", width=1.5, opacity=0.9))
-    return Figure(
-        key="instances",
-        title=f"Instances of bag {bags[0]}",
-        hint=hint,
-        layers=layers,
-        x=at.x_axis,
-        y=at.y_axis,
-        view=at.name,
-        same_units=at.same_units,
-        tool="zoom",
-    )
+    return at.figure(layers, key="instances", title=f"Instances of bag {bags[0]}", hint=hint)
 
 
 def _vectors(page: Page) -> Figure:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from pages.parts.charts import matrix, series
-from pages.parts.figure import GREY, Axis, Figure, Line, Marks, Rule
+from pages.parts.figure import GREY, Axis, Colouring, Figure, Line, Marks, Rule
 from pages.parts.page_plan import Step
+from pages.parts.positions import Positions, identity
 from pages.parts.steps.drawing import graph_step
-from pages.parts.tuned import Tuned
+from pages.parts.tuned import LONE_DOT_RADIUS, Tuned
 from peakscope.geometry.graph import Graph
 from peakscope.geometry.projection import principal_components
 from peakscope.methods.spectral.method import SpectralResult
@@ -67,24 +68,24 @@ def eigenvalues(page: Page) -> Figure:
     )
 
 
-def embedding(page: Page, means: bool = False, **figure: object) -> Figure:
+def embedding(page: Page, means: bool = False, colouring: Colouring | None = None) -> Figure:
     labels, width = page.result.labels, page.result.embedding.shape[1]
     x, y = _flattened(page.result.embedding)
     layers = []
     if means:
         sizes = np.maximum(np.bincount(labels), 1)
-        centres = (np.bincount(labels, side) / sizes for side in (x, y))
-        layers.append(Marks(*centres, symbol="ring", radius=10))  # type: ignore[arg-type, misc]
+        mean_x, mean_y = (np.bincount(labels, side) / sizes for side in (x, y))
+        layers.append(Marks(mean_x, mean_y, symbol="ring", radius=10))
     name = "eigenvector" if width <= 2 else "PC"
-    look = {
-        "key": "embedding",
-        "title": "Embedding",
-        "view": str(id(page.dataset)),
-        "same_units": True,
-    }
-    look["hint"] = f"{width} eigenvectors, flattened by PCA" * (width > 2)
-    axes = {"across": Axis(f"{name} 1"), "up": Axis(f"{name} 2")}
-    return page.linked(x, y, *layers, least_radius=2.4, **(look | axes | figure))
+    return page.linked(
+        Positions(x, y, Axis(f"{name} 1"), Axis(f"{name} 2"), identity(page.dataset)),
+        *layers,
+        colouring=colouring,
+        least_radius=LONE_DOT_RADIUS,
+        key="embedding",
+        title="Embedding",
+        hint=f"{width} eigenvectors, flattened by PCA" * (width > 2),
+    )
 
 
 @stage

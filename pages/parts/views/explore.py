@@ -1,6 +1,6 @@
 """The opening tab: the pictures first, then the scores, and the curves when they are ready."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ from pages.parts.channel import answer
 from pages.parts.charts import score_curve
 from pages.parts.figure import Figure
 from pages.parts.page_plan import PagePlan
+from pages.parts.positions import identity
 from pages.parts.tuned import Tuned
 from pages.parts.views.inspector import inspect
 from pages.parts.views.scores import show_scores
@@ -45,13 +46,14 @@ def explore(plan: PagePlan[Any], page: Tuned[Any]) -> None:
             board("curves", _curves(page, names), "low")
 
 
-def at_rest(page: Tuned[Any], key: Hashable, compute: Callable[[], Slow]) -> Slow | None:
+def at_rest(page: Tuned[Any], key: str, compute: Callable[[], Slow]) -> Slow | None:
     """Slow work waits for the end of a drag; until then its last outcome stands in."""
-    key = (page.method.key, id(page.dataset), key)
+    place, data = (page.method.key, key), identity(page.dataset)
     if not page.session.dragging:
-        page.session.shown[key] = work("Trying other settings", compute)
-    outcome: Slow | None = page.session.shown.get(key)
-    return outcome
+        page.session.shown[place] = data, work("Trying other settings", compute)
+    outcome: Slow | None
+    its_data, outcome = page.session.shown.get(place, (data, None))
+    return outcome if its_data == data else None
 
 
 def _curves(page: Tuned[Any], names: Sequence[str]) -> list[Figure]:

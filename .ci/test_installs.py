@@ -1,0 +1,73 @@
+"""The committed project installs into clean environments, and works from another folder."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from tests.browser.caller import Caller
+from tests.browser.server import serving
+
+ROOT = Path(__file__).resolve().parents[1]
+SAMPLES = ROOT / "sample_data"
+
+
+def uv(*arguments):
+    subprocess.run([sys.executable, "-m", "uv", "--quiet", *map(str, arguments)], check=True)
+
+
+def installed(folder, *requirements):
+    uv("venv", "--python", sys.executable, folder / "env")
+    uv("pip", "install", "--python", folder / "env", *requirements)
+    return folder / "env" / "bin" / "peakscope"
+
+
+def clusters(command, folder, file, *options, out="out.csv", **environment):
+    arguments = [command, "cluster", file, "--out", out, *options]
+    subprocess.run(arguments, cwd=folder, check=True, env={**os.environ, **environment})
+    return pd.read_csv(folder / out)["cluster"].nunique() if out.endswith(".csv") else None
+
+
+def test_the_wheel_works_with_the_lowest_versions_allowed(tmp_path):
+    uv("build", "--wheel", "--out-dir", tmp_path, ROOT)
+    (wheel,) = tmp_path.glob("*.whl")
+    lowest = tmp_path / "lowest.txt"
+    uv("pip", "compile", "--resolution", "lowest-direct", "-o", lowest, ROOT / "pyproject.toml")
+    command = installed(tmp_path, wheel, "--constraint", lowest)
+
+    clusters(command, tmp_path, SAMPLES / "peaks.mat", "--method", "dp", out="peaks.xlsx")
+    assert (
+        clusters(command, tmp_path, "peaks.xlsx", "--method", "smmp", "--features", "x", "y") == 6
+    )
+    with serving(command=(command,)) as server:
+        for address, count in (
+            ("", 6),
+            ("spectral?sample=rings", 3),
+            ("lgc?sample=moons", 2),
+            ("smdp?sample=point_bags", 2),
+        ):
+            with Caller(server.url, address) as caller:
+                assert len(set(caller.labels)) == count
+                caller.send(
+                    "pictures", figure="scatter", gesture="export", format="png", ranges=None
+                ).wait()
+                assert caller.parts["channel"]["file"]["content"][1:4].tobytes() == b"PNG"
+        assert "Traceback" not in server.output
+
+
+def test_the_git_address_works_where_nothing_can_be_cached(tmp_path):
+    command = installed(tmp_path, f"git+{ROOT.as_uri()}")
+    # Root may write anywhere, so each place for a cache is taken by a plain file instead.
+    (package,) = tmp_path.glob("env/lib/*/site-packages/peakscope")
+    for folder in {path.parent for path in package.rglob("*.py")}:
+        (folder / "__pycache__").touch()
+    (blocked := tmp_path / "home").touch()
+    read_only = {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked), "NUMBA_CACHE_DIR": ""}
+
+    assert clusters(command, tmp_path, SAMPLES / "peaks.csv", "--method", "dp", **read_only) == 6
+    with serving(SAMPLES / "moons.mat", command=(command,), **read_only) as server:
+        with Caller(server.url, "?n_clusters=3") as caller:
+            assert len(set(caller.labels)) == 3
+        assert "Traceback" not in server.output

@@ -1,0 +1,28 @@
+"""Run every benchmark, or those named: python -m benchmarks density_peaks browser"""
+
+import argparse
+from importlib import import_module
+
+from benchmarks.timing import print_table
+
+AREAS = (
+    "density_peaks",
+    "smmp",
+    "spectral",
+    "lgc",
+    "smdp",
+    "suggest",
+    "files",
+    "browser",
+    "memory",
+    "classroom",
+)
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("areas", nargs="*", metavar="AREA", help=", ".join(AREAS))
+areas = parser.parse_args().areas or AREAS
+if unknown := set(areas) - set(AREAS):
+    parser.error(f"there is no benchmark {unknown.pop()}")
+for area in areas:
+    print(f"\n## {area}\n")
+    print_table(import_module(f"benchmarks.{area}").rows())

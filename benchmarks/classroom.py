@@ -1,0 +1,107 @@
+"""A class on one server: 30 sessions move sliders, with and without a 200,000-row job beside them.
+
+All load goes to a server that this script starts on loopback, and ends by itself.
+"""
+
+import argparse
+import random
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from sklearn.datasets import make_blobs
+
+from benchmarks.timing import Row, print_table
+from peakscope.data.export import export_table
+from peakscope.data.samples import load_sample
+from peakscope.methods.registry import method_named
+from tests.browser.caller import Caller
+from tests.browser.server import serving
+
+STUDENTS = 30
+PAUSE_SECONDS = (1.0, 5.0)  # Between one student's moves.
+DESKS = (
+    ("dp", "peaks", "r"),
+    ("dp", "many_blobs", "n_clusters"),
+    ("smmp", "rings", "k"),
+    ("spectral", "moons", "k"),
+    ("spectral", "spirals", "sigma"),
+    ("lgc", "overlapping", "alpha"),
+    ("lgc", "digits", "k"),
+    ("smdp", "digit_bags", "u"),
+)
+
+
+def table_of_blobs(rows: int, columns: int, seed: int = 0) -> bytes:
+    X, y = make_blobs(rows, columns, centers=12, cluster_std=3, random_state=seed)
+    return export_table({**{f"x{i}": column.round(4) for i, column in enumerate(X.T)}, "class": y})
+
+
+def _sit(url: str, number: int) -> tuple[Caller, tuple[str, str, str]]:
+    method, sample, _ = desk = DESKS[number % len(DESKS)]
+    return Caller(url, f"{'' if method == 'dp' else method}?sample={sample}"), desk
+
+
+def _student(caller: Caller, desk: tuple[str, str, str], seed: int, until: float) -> list[tuple]:
+    chance, moves = random.Random(seed), []
+    steps = caller.controls("slider")[desk[2]]["steps"]
+    while (rest := chance.uniform(*PAUSE_SECONDS)) < until - time.monotonic():
+        time.sleep(rest)
+        value, began = chance.choice(steps), time.perf_counter()
+        caller.send("settings", name=desk[2], value=value).wait(until="pictures")
+        moves.append((time.perf_counter() - began, desk, value, caller.labels))
+        assert not caller.wait().problem, caller.problem
+    return moves
+
+
+def _analyst(url: str, content: bytes, done: threading.Event) -> None:
+    with Caller(url) as caller:
+        caller.upload("large.csv", content, wait=False)
+        for turn in range(1000):  # A new r before the last is finished: the work never runs out.
+            if done.wait(30):
+                return
+            caller.send("settings", name="r", value=0.1 + turn / 100)
+
+
+def _percentile(url: str, seconds: float, big_job: bytes | None) -> float:
+    """The 95th percentile from a move to its picture. Every picture is checked afterwards."""
+    seats, done = [_sit(url, number) for number in range(STUDENTS)], threading.Event()
+    with ThreadPoolExecutor(STUDENTS + 1) as pool:
+        analyst = pool.submit(_analyst, url, big_job, done) if big_job else None
+        until = time.monotonic() + seconds
+        sessions = [pool.submit(_student, *seat, seed, until) for seed, seat in enumerate(seats)]
+        try:
+            moves = [move for session in sessions for move in session.result()]
+        finally:
+            done.set()
+        if analyst:
+            analyst.result()
+    for caller, _ in seats:
+        caller.close()
+    expected = {}
+    for _, desk, value, labels in moves:
+        method, sample, name = desk
+        if (desk, value) not in expected:
+            expected[desk, value] = (
+                method_named(method).run(load_sample(sample), **{name: value}).labels
+            )
+        assert np.array_equal(labels, expected[desk, value]), (desk, value)
+    return float(np.percentile([move[0] for move in moves], 95))
+
+
+def rows(seconds: float = 300) -> Iterator[Row]:
+    big_job = table_of_blobs(200_000, 20)
+    for layer in ("default", "workqueue"):
+        with serving(NUMBA_THREADING_LAYER=layer) as server:
+            calm, loaded = (_percentile(server.url, seconds, job) for job in (None, big_job))
+            assert "Traceback" not in server.output, server.output
+        work = f"95th percentile of {STUDENTS} sessions beside a big job, {layer} threading"
+        yield Row(work, "the same without it", calm, loaded, 1 / 3)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=300, help="of each of the four rounds")
+    print_table(rows(min(parser.parse_args().seconds, 3600)))
