@@ -1,6 +1,6 @@
 """The similarity graph that spectral clustering and LGC share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -58,17 +58,23 @@ class Graph:
 def gaussian_graph(space: Space, edges: Edges, sigma: float) -> Graph:
     with np.errstate(over="ignore"):
         weight = np.exp(squared(space, edges.length) / sigma / (-2 * sigma))
-    return _assemble(space, edges, weight, sigma)
+    kept = weight >= _LEAST_WEIGHT
+    if vanished := (len(kept) - int(np.count_nonzero(kept))) // 2:
+        edges, weight = edges.keeping(kept), weight[kept]
+    return _assemble(space, edges, _pattern(edges), weight, sigma, vanished)
 
 
 @stage
 def local_graph(space: Space, edges: Edges, k: int | None, bridged: bool) -> Graph:
     """Weights on the scale of each point's own neighbourhood; `k` is that of `edges`, or None."""
-    if bridged and (pattern := _pattern(edges)).component[-1]:
+    pattern = _pattern(edges)
+    if bridged and pattern.component[-1]:
         bridges = shortest_bridges(space, pattern.restore(pattern.component))
         own = (edges.of_rows(np.arange(space.size)), edges.index, edges.length)
         edges = edges_from(space.size, *map(np.concatenate, zip(own, bridges, strict=True)))
-    return _assemble(space, edges, *local_weights(space, edges, k))
+        # Bridges add nothing to the cost of factorising, which the width is there to foretell.
+        pattern = replace(_pattern(edges), width=pattern.width)
+    return _assemble(space, edges, pattern, *local_weights(space, edges, k))
 
 
 def weights_from_new_points(space: Space, widths: float | Floats, X: Floats, k: int | None) -> Any:
@@ -96,12 +102,16 @@ def _pattern(edges: Edges) -> Pattern:
     return pattern_of(edges.start, edges.index)
 
 
-def _assemble(space: Space, edges: Edges, weight: Floats, widths: float | Floats) -> Graph:
-    kept = weight >= _LEAST_WEIGHT
-    if vanished := (len(kept) - int(np.count_nonzero(kept))) // 2:
-        edges, weight = edges.keeping(kept), weight[kept]
+def _assemble(
+    space: Space,
+    edges: Edges,
+    pattern: Pattern,
+    weight: Floats,
+    widths: float | Floats,
+    vanished: int = 0,
+) -> Graph:
     degree, linked = np.zeros(space.size), np.diff(edges.start) > 0
     degree[linked] = np.add.reduceat(weight, edges.start[:-1][linked])
     scale = np.where(linked, degree, 1) ** -0.5
-    normalised = sparse_of(_pattern(edges), edges.start, edges.index, weight, scale)
+    normalised = sparse_of(pattern, edges.start, edges.index, weight, scale)
     return Graph(space, edges, weight, degree, normalised, widths, vanished)

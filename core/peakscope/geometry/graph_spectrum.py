@@ -5,9 +5,19 @@ import numpy as np
 from peakscope.geometry.algebra.eigen import Eigenpairs, smallest_eigenpairs
 from peakscope.geometry.algebra.sparse import Pattern, Sparse
 from peakscope.geometry.graph import Graph
-from peakscope.runtime.arrays import Flags, Floats
+from peakscope.runtime.arrays import Floats
 from peakscope.runtime.memory import require_memory
 from peakscope.runtime.stages import stage
+
+
+def rough_eigenvalues(graph: Graph, count: int) -> Floats:
+    """Up to `count` of the first eigenvalues to a few percent, leaving out rows with no edge."""
+    matrix, degree = _linked_part(graph)
+    count, pieces = min(count, len(degree)), np.count_nonzero(np.bincount(matrix.pattern.component))
+    if pieces >= count:
+        return np.zeros(count)
+    values = smallest_eigenpairs(matrix, degree, count, rough=True).values
+    return np.where(np.arange(count) < pieces, 0, values)
 
 
 @stage
@@ -17,12 +27,11 @@ def graph_spectrum(graph: Graph, count: int) -> Eigenpairs:
     Each connected piece has the eigenvalue 0, and those vectors are exact, the largest piece's
     first. A row with no edge is a zero row of S, so its eigenvalue is 1.
     """
-    pattern, size = graph.normalised.pattern, graph.space.size
+    size = graph.space.size
     require_memory(24 * size * count, f"Finding {count:,} eigenvectors", "Ask for fewer clusters.")
-    linked = graph.degree[pattern.order] > 0
-    rows, alone = pattern.order[linked], pattern.order[~linked][:count]
-    matrix = graph.normalised if linked.all() else _without_lone_rows(graph.normalised, linked)
-    pairs = _linked_pairs(matrix, graph.degree[rows], min(count, len(rows)))
+    matrix, degree = _linked_part(graph)
+    rows, alone = matrix.pattern.order, np.flatnonzero(graph.degree == 0)[:count]
+    pairs = _linked_pairs(matrix, degree, min(count, len(rows)))
     values = np.concatenate([pairs.values, np.ones(len(alone))])
     vectors = np.zeros((size, len(values)))
     vectors[rows, : len(pairs.values)] = pairs.vectors
@@ -33,12 +42,17 @@ def graph_spectrum(graph: Graph, count: int) -> Eigenpairs:
     return Eigenpairs(values, vectors, pairs.converged)
 
 
-def _without_lone_rows(matrix: Sparse, linked: Flags) -> Sparse:
-    whole = matrix.pattern
+@stage
+def _linked_part(graph: Graph) -> tuple[Sparse, Floats]:
+    """S without the rows that have no edge, and the degrees in its order."""
+    whole = graph.normalised.pattern
+    degree = graph.degree[whole.order]
+    if (linked := degree > 0).all():
+        return graph.normalised, degree
     index = (np.cumsum(linked, dtype=np.int32) - 1)[whole.index]
     start = whole.start[np.append(linked, True)]
     pattern = Pattern(whole.order[linked], start, index, whole.component[linked], whole.width)
-    return Sparse(pattern, matrix.value)
+    return Sparse(pattern, graph.normalised.value), degree[linked]
 
 
 def _linked_pairs(matrix: Sparse, degree: Floats, count: int) -> Eigenpairs:

@@ -22,7 +22,8 @@ from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import StageCache, remembering
 from peakscope.runtime.workers import in_parallel, serial_blas
 
-_DENSE_SIZE, _LARGE_SIZE = 200, 20_000
+_DENSE_SIZE, _LARGE_SIZE = 200, 4000
+_ROUGH = (0.03, 0.03)
 _MAX_ROUNDS = 60
 _TOP = 2 + 1e-9
 
@@ -36,13 +37,16 @@ class Eigenpairs:
     converged: bool = True
 
 
-def smallest_eigenpairs(matrix: Sparse, degree: Floats, count: int) -> Eigenpairs:
-    """The first `count` pairs of a graph with no lone row, each eigenvalue right to 1e-6."""
-    # Without a factor, a wider block pays for itself by widening the gap to the unwanted.
-    spare = 1.3 if len(degree) <= _DENSE_SIZE or cheap_fronts(matrix.pattern) else 2
-    columns = 2 * WIDTH * math.ceil(spare * count / (2 * WIDTH))
+def smallest_eigenpairs(
+    matrix: Sparse, degree: Floats, count: int, rough: bool = False
+) -> Eigenpairs:
+    """The first `count` pairs of a graph with no lone row; values to 1e-6, or if `rough` 3%."""
+    large = len(degree) >= _LARGE_SIZE
     # Small graphs are cheap, so they get seven digits even of their tiny eigenvalues.
-    errors = (1e-7, 1e-7) if len(degree) < _LARGE_SIZE else (3e-4, 3e-7)
+    errors = _ROUGH if rough else (3e-4, 1.5e-7) if large else (2e-7, 1.5e-7)
+    # Where many steps are needed, a wider block pays for itself by widening the gap.
+    few_steps = rough or (large and cheap_fronts(matrix.pattern))
+    columns = 2 * WIDTH * math.ceil((1.3 if few_steps else 2) * count / (2 * WIDTH))
     with serial_blas():
         found = _search(matrix, degree, count, columns, errors)
     return Eigenpairs(found.values[:count], found.vectors[:, :count], found.converged)
@@ -53,7 +57,7 @@ def _search(
 ) -> Eigenpairs:
     """`columns` pairs, the first `count` within both the relative and the absolute error."""
     size = len(degree)
-    dense = size <= max(_DENSE_SIZE, 4 * columns)
+    dense = size <= max(_DENSE_SIZE, 3 * columns)
     require_memory(
         8 * size * (5 * size if dense else 3 * columns + 8 * WIDTH),
         f"Finding {count:,} eigenvectors",
@@ -80,7 +84,7 @@ def _coarse_guess(matrix: Sparse, degree: Floats, columns: int) -> Eigenpairs | 
                 break
         if len(degree) > size // 3:
             return None
-        found = _search(matrix, degree, columns, 2 * columns, (0.03, 0.03))
+        found = _search(matrix, degree, columns, 2 * columns, _ROUGH)
     # Coarsening reorders close eigenvalues, so some of each later vector is mixed in.
     mix = np.random.default_rng(0).normal(size=(columns, columns)) * 0.3 / math.sqrt(columns)
     mix *= np.linspace(0, 1, columns) ** 2
@@ -120,8 +124,10 @@ def _iterate(
             sieve.apply(block, degrees, image)
             before, values = values, _rotate(block, image)
         wanted = values[:count]
-        # The error falls by the square of what the filter gains on the first unwanted direction.
-        fall = (sieve.gain(wanted, degrees[:count]) / sieve.gain(values[-1:], degrees[:count])) ** 2
+        # The error falls by the square of what the filter gains on the first unwanted direction,
+        # whose eigenvalue lies lower than the block's last if that is still sinking.
+        unwanted = np.clip(2 * values[-1:] - before[-1], (wanted[-1] + values[-1]) / 2, values[-1])
+        fall = (sieve.gain(wanted, degrees[:count]) / sieve.gain(unwanted, degrees[:count])) ** 2
         error = np.abs(before - values)[:count] / np.maximum(fall - 1, 0.1) if turn else wanted / 4
         error = np.minimum(error, wanted)
         excess = error / (np.minimum(errors[0] * wanted, errors[1]) + 1e-14)
@@ -129,7 +135,7 @@ def _iterate(
             break
         done = max(done, 1 - math.log(excess.max()) / -math.log(errors[0]))
         cut, gains = max(values[-1], 1.02 * wanted[-1], 1e-12), 2 * np.sqrt(excess + 1)
-    return Eigenpairs(values, block, bool(error.max() < 1e-6))
+    return Eigenpairs(values, block, bool(error.max() < 5 * errors[1]))
 
 
 def _rotate(block: Floats, image: Floats) -> Floats:

@@ -42,9 +42,9 @@ class Fronts:
 def cheap_fronts(pattern: Pattern) -> Fronts | None:
     """The fronts, if factorising beats iterating: on small graphs and flat, sheet-like ones."""
     entries = len(pattern.index)
-    if pattern.width**2 > max(5 * entries, 3e5):
+    if pattern.width**2 > max(12 * entries, 3e5):
         return None
-    return _fronts(pattern, min(_MOST_OPERATIONS, 3e7 + 3 * entries**1.5))
+    return _fronts(pattern, min(_MOST_OPERATIONS, 3e7 + 10 * entries**1.5))
 
 
 @stage

@@ -8,7 +8,7 @@ from peakscope.geometry.algebra.eigen import Eigenpairs
 from peakscope.geometry.algebra.kmeans import k_means
 from peakscope.geometry.graph import Graph
 from peakscope.geometry.graph_edges import USUAL_K, neighbour_lists
-from peakscope.geometry.graph_spectrum import graph_spectrum
+from peakscope.geometry.graph_spectrum import graph_spectrum, rough_eigenvalues
 from peakscope.geometry.neighbours import neighbours_of
 from peakscope.geometry.space import Space
 from peakscope.runtime.arrays import Flags, Floats, Ints
@@ -16,6 +16,8 @@ from peakscope.runtime.stages import stage
 
 _BEYOND = 2
 _BATCHES = (8, 12, 24, 36, 48, 72, 104)
+# The highest automatic count, by number of rows: small data has few clusters, large data is slow.
+_SURVEYS = ((2000, 35), (20_000, 72), (300_000, 48), (np.inf, 23))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +39,23 @@ def spectrum_for(graph: Graph, count: int) -> Eigenpairs:
 
 @stage
 def clearest_count(graph: Graph) -> int:
-    """The count after which the eigenvalues rise most clearly."""
-    most = min(40, graph.space.size // 4)
-    if most < 2:
+    """The count after which the eigenvalues rise most clearly.
+
+    A rise is a ratio, so that it does not depend on the size of the data. Beyond a point a
+    greater one is no clearer, and higher counts get a little credit because their ratios are
+    small by nature: so of several clean cuts the finest wins.
+    """
+    size = graph.space.size
+    distinct = int(np.count_nonzero(_first_copies(graph.space) == np.arange(size)))
+    surveyed = next(most for rows, most in _SURVEYS if size <= rows)
+    most = min(surveyed, max(2, size // 4), size - 2, distinct)
+    if most < 2 or np.count_nonzero(graph.degree) < 3:
         return 1
-    values = spectrum_for(graph, most).values[: most + 1] + 1e-4
-    return 2 + int(np.argmax(values[2:] / values[1:-1]))
+    values = rough_eigenvalues(graph, most + 1) + 1e-12
+    if values[-1] == 1e-12:  # More pieces than were surveyed: count those that are not crumbs.
+        return int(np.clip(np.sum(np.bincount(graph.component) > size / 400 + 5), 2, 100))
+    rise = np.log(1.5 / (0.5 + values[1:-1] / values[2:]))
+    return 2 + int(np.argmax(rise * np.arange(2, len(values)) ** 0.25))
 
 
 @stage
