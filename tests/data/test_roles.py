@@ -260,3 +260,8 @@ def test_a_partly_labelled_file(opened, lines, gap, header):
 def test_the_odd_name_after_a_series_is_the_label(opened, lines, rng):
     data = opened(lines(*rng.integers(0, 2, (5, N)), header="snp1,snp2,snp3,snp4,disease"))
     assert (data.resolved.label, data.X.shape) == ("disease", (N, 4))
+
+
+def test_labels_that_differ_only_in_spelling_are_noted(opened, lines):
+    data = opened(lines(A, B, ["Cat.", *WORDS[1:]], header="a,b,class"))
+    assert "“Cat.”, “cat” differ only in spelling" in " ".join(data.notes)

@@ -1,5 +1,6 @@
 """Give every column its role: the user's choice first, then the format's word, then a guess."""
 
+import unicodedata
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -122,12 +123,24 @@ def _is_empty(column: Column) -> bool:
     return numbers is not None and bool(np.isnan(numbers[0]) and np.isnan(numbers).all())
 
 
+def _spelling_notes(classes: NDArray[Any]) -> list[str]:
+    """Near twins are not merged: "a" and "A" may well be two classes."""
+    seen: dict[str, str] = {}
+    for name in classes:
+        twin = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(". "), name)
+        if twin != name:
+            return [
+                f"The labels {listed([twin, name])} differ only in spelling, but are two classes."
+            ]
+    return []
+
+
 def label_values(
     label: Column, missing_label: str | None, owners: Ints | None
 ) -> tuple[NDArray[Any], list[str]]:
     """One label an item, NaN or None where it is missing. `owners` gives each row's bag."""
     codes, levels = label.coded
-    notes = []
+    notes = _spelling_notes(levels) if levels.dtype == object else []
     if missing_label:
         marked = [index for index, level in enumerate(levels) if as_text(level) == missing_label]
         codes = np.where(np.isin(codes, marked), -1, codes)

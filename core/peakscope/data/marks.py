@@ -13,7 +13,7 @@ _UNMARKED = frozenset({"0", "-1", "-", "no", "n", "false", "f", "none", "否", "
 
 
 def marked_rows(dataset: Dataset, column: str, mark: str | None = None) -> tuple[int, ...]:
-    """The rows where `column` holds `mark`; by default, the one value that is not 0, no or blank."""
+    """The rows where `column` holds `mark`; by default, its one value besides 0, no and blank."""
     if dataset.table is None or dataset.row_items is not None:
         raise DataError("Marks can only come from a table with one row for each item.")
     codes, levels = dataset.table[column].coded
