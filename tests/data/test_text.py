@@ -162,6 +162,7 @@ def test_a_comma_that_could_be_either_is_asked_about(opened):
         (PLAIN + '1,2,"a\n' + BODY, "quotation mark"),
         (PLAIN + '1,"2,a\n' + BODY, "quotation mark"),
         (gzip.compress(PLAIN.encode())[:-12], "cut short"),
+        (FORMS["zip"][:50] + FORMS["zip"][90:], "damaged"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
         (b"<!DOCTYPE html>\n<html>\n<p>1,2</p>\n", "web page"),
         (b'{"a": [1, 2],\n"b": [3, 4]}', "JSON"),

@@ -6,7 +6,6 @@ import io
 import re
 import threading
 import zipfile
-import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -78,7 +77,9 @@ def read(name: str, content: bytes) -> Source:
     digest = hashlib.sha256(content).hexdigest()
     try:
         form, content = _unpacked(name, content)
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, UnicodeError):
+    except DataError:
+        raise
+    except Exception:  # zipfile and its codecs raise many kinds of error for a damaged archive.
         raise DataError("The packed file is damaged, cut short or has a password.") from None
     if form == "text":
         texts = _octave_matrices(content) or {"data": content}
