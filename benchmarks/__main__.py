@@ -18,11 +18,12 @@ AREAS = (
     "classroom",
 )
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("areas", nargs="*", metavar="AREA", help=", ".join(AREAS))
-areas = parser.parse_args().areas or AREAS
-if unknown := set(areas) - set(AREAS):
-    parser.error(f"there is no benchmark {unknown.pop()}")
-for area in areas:
-    print(f"\n## {area}\n")
-    print_table(import_module(f"benchmarks.{area}").rows())
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("areas", nargs="*", metavar="AREA", help=", ".join(AREAS))
+    areas = parser.parse_args().areas or AREAS
+    if unknown := set(areas) - set(AREAS):
+        parser.error(f"there is no benchmark {unknown.pop()}")
+    for area in areas:
+        print(f"\n## {area}\n")
+        print_table(import_module(f"benchmarks.{area}").rows())

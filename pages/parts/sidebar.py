@@ -15,8 +15,9 @@ _SLIDER_STEPS = 120
 
 
 def method_controls(page: Controlled[Any], plan: PagePlan[Any]) -> list[Control]:
+    hidden = (*plan.hidden, *["metric"] * (page.dataset.kind == "distances"))
     active = [
-        p for p in page.method.parameters if p.applies(page.settings) and p.name not in plan.hidden
+        p for p in page.method.parameters if p.applies(page.settings) and p.name not in hidden
     ]
     by_name = {parameter.name: parameter for parameter in active}
     main = [by_name[name] for name in plan.main if name in by_name]
@@ -56,7 +57,8 @@ def _controls(page: Controlled[Any], parameters: Sequence[Parameter]) -> list[Co
         name, label, value = parameter.name, parameter.label, page.settings[parameter.name]
         change = partial(_change, page, parameter)
         if isinstance(parameter, Choice):
-            options = {option: option for option in parameter.options}
+            # Whether the data is a matrix of distances is for the Data page to say.
+            options = {option: option for option in parameter.options if option != "precomputed"}
             made.append(controls.select(name, label, options, value, change, parameter.effect))
         elif isinstance(parameter, Switch):
             made.append(controls.toggle(name, label, value, change, parameter.effect))

@@ -169,7 +169,7 @@ class Tuned(Controlled[Outcome]):
 
     def scatter(self, *layers: Marks | Segments, **look: Any) -> Figure:
         usual: dict[str, Any] = {"key": "scatter", "title": self.headline, "weight": 1.35}
-        note = {"hint": self.positions.note} if self.positions.note else {}
+        note: dict[str, Any] = {"hint": self.positions.note} if self.positions.note else {}
         return self.linked(self.positions, *layers, **usual | look | note)
 
     def in_depth(self, flat: Figure) -> Figure:

@@ -33,7 +33,7 @@ def pack(key: str, content: dict[str, Any], before: Delivered) -> tuple[bytes, D
             raise TypeError(f"{type(array).__name__} cannot be sent to the browser")
         sent = after.get(id(array)) or before.get(id(array))
         if sent is None:
-            compact = np.ascontiguousarray(array, _narrowest_type(array))
+            compact: NDArray[Any] = np.ascontiguousarray(array, _narrowest_type(array))
             digest = hashlib.sha1(compact.data, usedforsecurity=False).hexdigest()
             sent = _Sent(array, f"{compact.dtype}-{digest}", str(compact.dtype))
             if sent.name not in held and sent.name not in offsets:

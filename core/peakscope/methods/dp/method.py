@@ -166,6 +166,7 @@ METHOD = Method(
             span=lambda dataset, _: (1, min(dataset.size, 100)),
             low=1,
             whole=True,
+            scale="log",
         ),
         Number(
             name="u",
