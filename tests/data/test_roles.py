@@ -265,3 +265,8 @@ def test_the_odd_name_after_a_series_is_the_label(opened, lines, rng):
 def test_labels_that_differ_only_in_spelling_are_noted(opened, lines):
     data = opened(lines(A, B, ["Cat.", *WORDS[1:]], header="a,b,class"))
     assert "“Cat.”, “cat” differ only in spelling" in " ".join(data.notes)
+
+
+def test_pairs_numbered_with_leading_zeros(opened, lines):
+    first, second = np.triu_indices(9, 1)
+    assert opened(lines([f"{i:02}" for i in first], second, second / 7)).X.shape == (9, 9)

@@ -46,7 +46,7 @@ def listed_distances(columns: Sequence[Column], insist: bool) -> tuple[Floats, I
     lines = matrix_of(columns)
     if not np.isfinite(lines).all() or lines[:, 2].min() < 0:
         return None
-    items = np.union1d(columns[0].coded[1], columns[1].coded[1]).astype(np.int64)
+    items = np.unique(lines[:, :2]).astype(np.int64)
     count = len(items)
     pairs = count * (count - 1) // 2
     is_numbered = count >= 4 and items[0] in (0, 1) and items[-1] - items[0] == count - 1
