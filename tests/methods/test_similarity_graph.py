@@ -120,3 +120,10 @@ def test_a_repeated_run_gives_the_same_array_and_work_can_be_cancelled(key):
 
     with watching(cancel), pytest.raises(InterruptedError):
         method.run(dataset)
+
+
+def test_large_data_is_bridged_too():
+    X = np.random.default_rng(0).random((7000, 2)) + 10 * (np.arange(7000) // 12)[:, None]
+    W = built(X, k=10).graph.affinity
+    assert connected_components(W)[0] == 1
+    assert (W != W.T).nnz == 0

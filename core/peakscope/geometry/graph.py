@@ -7,12 +7,7 @@ from typing import Any
 import numpy as np
 
 from peakscope.geometry.algebra.sparse import Pattern, Sparse, pattern_of, sparse_of
-from peakscope.geometry.graph_edges import (
-    USUAL_K,
-    Edges,
-    edges_from,
-    shortest_bridges,
-)
+from peakscope.geometry.graph_edges import USUAL_K, Edges, with_bridges
 from peakscope.geometry.graph_weights import SHARPNESS, local_weights, squared
 from peakscope.geometry.neighbours import neighbours_of
 from peakscope.geometry.space import Space
@@ -69,9 +64,7 @@ def local_graph(space: Space, edges: Edges, k: int | None, bridged: bool) -> Gra
     """Weights on the scale of each point's own neighbourhood; `k` is that of `edges`, or None."""
     pattern = _pattern(edges)
     if bridged and pattern.component[-1]:
-        bridges = shortest_bridges(space, pattern.restore(pattern.component))
-        own = (edges.of_rows(np.arange(space.size)), edges.index, edges.length)
-        edges = edges_from(space.size, *map(np.concatenate, zip(own, bridges, strict=True)))
+        edges = with_bridges(space, edges, pattern.restore(pattern.component))
         # Bridges add nothing to the cost of factorising, which the width is there to foretell.
         pattern = replace(_pattern(edges), width=pattern.width)
     return _assemble(space, edges, pattern, *local_weights(space, edges, k))

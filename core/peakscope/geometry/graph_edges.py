@@ -19,6 +19,7 @@ from peakscope.runtime.stages import stage
 from peakscope.runtime.workers import in_parallel
 
 USUAL_K = 10
+_BRIDGE_ROWS = 3000
 _BYTES_PER_ENTRY = 80  # An edge's share of the graph and of all that is built on it, at the peak.
 
 
@@ -29,10 +30,6 @@ class Edges:
     start: Ints
     index: Ints
     length: Floats
-
-    def of_rows(self, values: Floats) -> Floats:
-        """For each entry, the value of the row that it stands in."""
-        return np.repeat(values, np.diff(self.start))
 
     def keeping(self, kept: Flags) -> "Edges":
         start = np.concatenate([[0], np.cumsum(kept)])[self.start]
@@ -99,18 +96,33 @@ def edges_within(space: Space, epsilon: float) -> Edges:
             (piece, neighbours_of(space, space.points[piece], k))
             for piece in tracked("Finding neighbours", pieces)
         ]
-    return edges_from(size, *map(np.concatenate, zip(*parts, strict=True)))
-
-
-def edges_from(size: int, first: Ints, second: Ints, length: Floats) -> Edges:
-    """The edges between `first[i]` and `second[i]`; a pair may come once in each direction."""
+    first, second, length = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(first, kind="stable")
-    start = np.concatenate([[0], np.cumsum(np.bincount(first, minlength=size))])
-    return _symmetric(Edges(start, second[order].astype(np.int32), length[order]), False)
+    return _symmetric(
+        Edges(_starts(first, size), second[order].astype(np.int32), length[order]), False
+    )
 
 
-def shortest_bridges(space: Space, component: Ints) -> tuple[Ints, Ints, Floats]:
-    """The two ends and the length of the shortest edges that join the components (Borůvka)."""
+def with_bridges(space: Space, edges: Edges, component: Ints) -> Edges:
+    """`edges`, and the shortest edges that join their components.
+
+    Bridges weigh next to nothing, so on large data they are sought among an even sample.
+    """
+    firsts = np.unique(component, return_index=True)[1]
+    rows = np.union1d(firsts, np.arange(0, space.size, max(1, space.size // _BRIDGE_ROWS)))
+    sample = space if len(rows) == space.size else space.subset(rows)
+    ends = rows[_shortest_bridges(sample, component[rows])]
+    first, second = np.unique(np.hstack([ends, ends[::-1]]), axis=1)
+    places = edges.start[first]
+    return Edges(
+        edges.start + _starts(first, space.size),
+        np.insert(edges.index, places, second),
+        np.insert(edges.length, places, space.between(first, second)),
+    )
+
+
+def _shortest_bridges(space: Space, component: Ints) -> Ints:
+    """The ends, (2, m), of a minimum spanning tree of the components (Borůvka)."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
@@ -121,11 +133,15 @@ def shortest_bridges(space: Space, component: Ints) -> tuple[Ints, Ints, Floats]
         np.minimum.at(least, component, nearest.distance[:, 0])
         rows = np.flatnonzero(nearest.distance[:, 0] == least[component])
         rows = rows[np.unique(component[rows], return_index=True)[1]]
-        found.append(np.unique(np.sort([rows, nearest.index[rows, 0]], axis=0), axis=1))
+        found.append(np.stack([rows, nearest.index[rows, 0]]))
         joins = coo_array((np.ones(found[-1].shape[1]), component[found[-1]]), (count + 1,) * 2)
         component = connected_components(joins, directed=False)[1].astype(np.int64)[component]
-    first, second = np.hstack(found)
-    return first, second, space.between(first, second)
+    return np.hstack(found)
+
+
+def _starts(rows: Ints, size: int) -> Ints:
+    """Where each row's entries begin once `rows` is sorted."""
+    return np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=size))])
 
 
 def _require_room(entries: float, work: str, alternative: str) -> None:
@@ -134,7 +150,7 @@ def _require_room(entries: float, work: str, alternative: str) -> None:
 
 def _symmetric(arcs: Edges, mutual: bool) -> Edges:
     size, count = len(arcs.start) - 1, len(arcs.index)
-    incoming = np.concatenate([[0], np.cumsum(np.bincount(arcs.index, minlength=size))])
+    incoming = _starts(arcs.index, size)
     joined = Edges(np.zeros_like(arcs.start), np.empty(2 * count, np.int32), np.empty(2 * count))
     directed = (arcs.start, arcs.index, arcs.length)
     _join(*directed, incoming, mutual, joined.start, joined.index, joined.length)

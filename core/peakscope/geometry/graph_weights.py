@@ -89,7 +89,7 @@ def _weigh(
             listed[neighbours[row, place]] = 1
         for entry in range(start[row], start[row + 1]):
             other = index[entry]
-            shared = np.int64(listed[other])
+            shared = 1 if listed[other] else 0
             for place in range(count):
                 shared += listed[np.uint64(neighbours[other, place])]
             ratio = apart[entry] / (width[row] * width[other])

@@ -16,7 +16,7 @@ def coarsen(matrix: Sparse, degree: Floats) -> tuple[Sparse, Floats, Any]:
     size, root = matrix.pattern.size, np.sqrt(degree)
     group = np.full(size, -1)
     count = _group(matrix.pattern.start, matrix.pattern.index, matrix.value, root, group)
-    merged = np.bincount(group, degree)
+    merged = np.bincount(group, degree).astype(np.float64)
     share = root / np.sqrt(merged)[group]
     lift = csr_array((share, group.astype(np.int32), np.arange(size + 1, dtype=np.int32)))
     small = lift.T.tocsr() @ (matrix.to_scipy() @ lift)

@@ -104,7 +104,8 @@ def _iterate(
         cut, gain = min(0.3, (10 if fronts else 60) * columns / size), 30 * math.sqrt(size)
     else:
         cut, gain = min(0.3, max(1e-12, guess * (0.5 if fronts else 5))), 10
-    values, gains = np.zeros(columns), np.full(count, gain)
+    values: Floats = np.zeros(columns)
+    gains = np.full(count, gain)
     top, shift, products, done = math.inf, 0.0, 0, 0.0
     for turn in range(_MAX_ROUNDS):
         with as_part(TASK, int(100 * done), 100):
@@ -157,4 +158,5 @@ def _rotate(block: Floats, image: Floats) -> Floats:
     values, vectors = np.linalg.eigh(basis.T @ projected @ basis + np.diag(1.0 * (spread < 1e-13)))
     rotation = basis @ vectors
     in_parallel(TASK, len(block), turn, grain)
-    return np.maximum(values, 0)
+    values[values < 0] = 0
+    return np.asarray(values)

@@ -57,11 +57,13 @@ def _fronts(pattern: Pattern, max_operations: float) -> Fronts | None:
     elimination = eliminate(pattern, max_operations)
     if elimination is None:
         return None
-    place = _postorder(elimination.parent)
-    steps = np.empty_like(place)
-    steps[place] = np.arange(len(place))
-    parent = np.where(elimination.parent < 0, -1, place[elimination.parent])[steps]
-    front = place[elimination.step]
+    owner = _merge_fronts(elimination.parent, elimination.border, np.bincount(elimination.step))
+    kept = np.flatnonzero(owner == np.arange(len(owner)))
+    number = np.append(np.searchsorted(kept, owner), -1)
+    place = np.append(_postorder(number[elimination.parent[kept]]), -1)[number]
+    steps = np.empty_like(kept)
+    steps[place[kept]] = kept
+    parent, front = place[elimination.parent[steps]], place[elimination.step]
     order = np.argsort(front, kind="stable")
     rank = np.empty_like(order)
     rank[order] = np.arange(pattern.size)
@@ -74,6 +76,21 @@ def _fronts(pattern: Pattern, max_operations: float) -> Fronts | None:
     taken = np.bincount(parent + 1, left, len(left) + 1)[1:]
     stack_size = int(np.cumsum(left - taken).max())
     return Fronts(order, rank, pivots, parent, row_start, rows, value_start, stack_size)
+
+
+@kernel()
+def _merge_fronts(parent: Ints, border: Ints, pivots: Ints) -> Ints:
+    """The front that each joins: a few stored zeros cost less than copying a block upwards."""
+    owner = np.empty(len(parent), np.int64)
+    for node in range(len(parent)):
+        owner[node], above = node, parent[node]
+        zeros = pivots[node] * (pivots[above] + border[above] - border[node])
+        if above >= 0 and zeros <= 4 + border[node] ** 2 // 40:
+            owner[node] = above
+            pivots[above] += pivots[node]
+    for node in range(len(parent) - 1, -1, -1):
+        owner[node] = owner[owner[node]]
+    return owner
 
 
 @kernel()

@@ -109,7 +109,7 @@ def _advance(
             least += 1
         pivot = heads[least]
         _delist(rows, heads, pivot)
-        pivots, rows[pivot, _WEIGHT] = np.int64(rows[pivot, _WEIGHT]), 0
+        pivots, rows[pivot, _WEIGHT] = rows[pivot, _WEIGHT], 0
         first = used
         used = _gather(start, lists, pool, rows, cliques, heads, pivot, step, used)
         members = pool[first:used]

@@ -44,7 +44,7 @@ def factor_for(matrix: Sparse, alpha: float) -> Factor | None:
     fronts = cheap_fronts(matrix.pattern)
     if not fronts and alpha > 1 - 1e-6:  # Iterating could take millions of steps.
         fronts = affordable_fronts(matrix.pattern)
-    return fronts and factorise(matrix, fronts, 1.0, alpha)
+    return factorise(matrix, fronts, 1.0, alpha) if fronts else None
 
 
 def spread(

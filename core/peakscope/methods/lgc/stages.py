@@ -16,10 +16,8 @@ from peakscope.geometry.algebra.spreading import (
 from peakscope.geometry.graph import Graph
 from peakscope.methods.lgc.given import Given
 from peakscope.runtime.arrays import Floats, Ints
-from peakscope.runtime.progress import report
+from peakscope.runtime.progress import tracked
 from peakscope.runtime.stages import stage
-
-_STEPS_PER_CHECKPOINT = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,30 +58,15 @@ def limits(graph: Graph, given: Given, alphas: list[float]) -> Iterator[Spread]:
 @stage
 def after_steps(graph: Graph, given: Given, alpha: float, steps: int) -> Spread:
     """The state after `steps` iterations from F = Y."""
-    place = graph.normalised.pattern.restore(np.arange(graph.space.size))
-    state = marks = _marks(graph, given)
-    whole, rest = divmod(steps, _STEPS_PER_CHECKPOINT)
-    for done in range(whole + 1):
-        report("Iterating", done / (whole + 1))
-        state = _iterate(
-            graph, marks, state, alpha, _STEPS_PER_CHECKPOINT if done < whole else rest
-        )
-    return spread_of(scores_of(state, place, len(given.class_names), 1e-300))
-
-
-@stage
-def _marks(graph: Graph, given: Given) -> Floats:
-    place = graph.normalised.pattern.restore(np.arange(graph.space.size))
-    return panels_of(graph.space.size, place[given.rows], given.one_hot())
-
-
-def _iterate(graph: Graph, marks: Floats, state: Floats, alpha: float, steps: int) -> Floats:
-    state, spare = state.copy(), np.empty_like(state)
-    for _ in range(steps):
+    matrix, size = graph.normalised, graph.space.size
+    place = matrix.pattern.restore(np.arange(size))
+    marks = panels_of(size, place[given.rows], given.one_hot())
+    state, spare = marks.copy(), np.empty_like(marks)
+    for _ in tracked("Iterating", range(steps)):
         for panel, mark, out in zip(state, marks, spare, strict=True):
-            graph.normalised.combine(alpha, panel, 0.0, mark, 1 - alpha, out)
+            matrix.combine(alpha, panel, 0.0, mark, 1 - alpha, out)
         state, spare = spare, state
-    return state
+    return spread_of(scores_of(state, place, len(given.class_names), 1e-300))
 
 
 @stage
