@@ -89,3 +89,14 @@ def test_bad_input_is_named_and_column_names_are_kept():
 
 def test_the_docstring_example():
     assert doctest.testmod(module) == (0, 3)
+
+
+def test_many_rows_of_many_features_get_previews_and_one_fit(monkeypatch):
+    monkeypatch.setattr(module, "_RANKED_ROWS", 300)
+    monkeypatch.setattr(module, "_MANY_ROWS", 300)
+    X, y = make_blobs(500, 12, centers=4, random_state=0)
+    found = suggestions(Dataset(X))
+    assert {each.key for each in found} == {"spectral"}
+    assert agreement(y, found[0].labels) == 1
+    (fitted,) = peakscope.suggest(X)
+    assert agreement(y, fitted.labels_) == 1

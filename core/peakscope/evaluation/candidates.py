@@ -95,7 +95,8 @@ def _spectral_views(dataset: Dataset, most: int) -> Iterator[View]:
 
 def _gaps(eigenvalues: Floats) -> Floats:
     """A row for each floor: the relative rise after each eigenvalue."""
-    return np.diff(eigenvalues) / (eigenvalues[1:] + _FLOORS)
+    gaps: Floats = np.diff(eigenvalues) / (eigenvalues[1:] + _FLOORS)
+    return gaps
 
 
 def _clearest(counts: Ints, clarity: Floats) -> tuple[int, ...]:

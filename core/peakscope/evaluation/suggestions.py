@@ -12,6 +12,8 @@ from peakscope.data.dataset import Dataset
 from peakscope.evaluation.candidates import Candidate, candidates_for
 from peakscope.evaluation.evidence import Evidence, evidence_for
 from peakscope.evaluation.matching import agreement
+from peakscope.geometry.neighbours import neighbours_of
+from peakscope.methods.graph_settings import space_of
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import method_named
 from peakscope.runtime.arrays import Ints
@@ -22,11 +24,17 @@ from peakscope.runtime.stages import remembering, stage
 _ESTIMATORS = {"dp": "DensityPeaks", "smmp": "SMMP", "spectral": "Spectral"}
 _SHOWN, _SHOWN_IF_SAMPLED = 6, 3
 _RANKED_ROWS, _RANKED_WIDE_ROWS = 8000, 4000
+_MANY_ROWS, _FEW_FEATURES = 30_000, 4
+_ALIKE = 0.8  # The ARI from which two results count as the same.
 
 
 @dataclass(frozen=True, eq=False)
 class Suggestion:
-    """`method_named(key).run(dataset, **settings)` gives `labels`. `merit` runs from 0 to 1."""
+    """`method_named(key).run(dataset, **settings)` gives `labels`. `merit` runs from 0 to 1.
+
+    Where that run would take minutes, `labels` are a preview: each row has its nearest sampled
+    row's, and `reason` names the sample.
+    """
 
     key: str
     settings: Settings
@@ -50,7 +58,8 @@ def suggest(X: ArrayLike) -> list[Any]:
     Returns
     -------
     list of SMMP, Spectral or DensityPeaks
-        Up to six, fitted to all rows. Each also has `reason_`, a line on why it is suggested.
+        Up to six, fitted to all rows; three for large data, and one if that has many features.
+        Each also has `reason_`, a line on why it is suggested.
 
     Examples
     --------
@@ -65,7 +74,8 @@ def suggest(X: ArrayLike) -> list[Any]:
     points = checked if isinstance(checked, np.ndarray) else checked.toarray()
     fitted = []
     with remembering():
-        for suggestion in suggestions(Dataset(points)):
+        dataset = Dataset(points)
+        for suggestion in suggestions(dataset)[: 1 if _is_slow_to_fit(dataset) else None]:
             kind = getattr(import_module("peakscope"), _ESTIMATORS[suggestion.key])
             # A data frame goes in as it is, so that the estimator learns its column names.
             estimator = kind(**suggestion.settings).fit(X if hasattr(X, "columns") else points)
@@ -88,12 +98,42 @@ def _suggestions(dataset: Dataset) -> tuple[Suggestion, ...]:
     rows = sampled_rows(dataset.size, _RANKED_WIDE_ROWS if wide else _RANKED_ROWS)
     if len(rows) == dataset.size:
         return _ranked(dataset)[:_SHOWN]
-    best = _ranked(_sample(dataset, rows))[:_SHOWN_IF_SAMPLED]
+    best = _ranked(_sample(dataset, rows))
+    if _is_slow_to_fit(dataset):
+        nearest = _nearest_sampled(dataset, rows)
+        note = f" Judged on a sample of {len(rows):,} rows."
+        return tuple(
+            replace(each, labels=each.labels[nearest], reason=each.reason + note)
+            for each in _cheapest_first(best)[:_SHOWN_IF_SAMPLED]
+        )
+    best = best[:_SHOWN_IF_SAMPLED]
     whole = []
     for done, suggestion in enumerate(best):
         with as_part("Running the best on all rows", done, len(best)):
             whole.append(_on_all_rows(dataset, rows, suggestion))
     return tuple(sorted(whole, key=lambda suggestion: -suggestion.merit))
+
+
+def _is_slow_to_fit(dataset: Dataset) -> bool:
+    many = dataset.size > _MANY_ROWS and dataset.X.shape[1] > _FEW_FEATURES
+    return many and dataset.kind == "points"
+
+
+@stage
+def _nearest_sampled(dataset: Dataset, rows: Ints) -> Ints:
+    return neighbours_of(space_of(_sample(dataset, rows), {}), dataset.X, 1).index[:, 0]
+
+
+def _cheapest_first(ranked: tuple[Suggestion, ...]) -> tuple[Suggestion, ...]:
+    """The spectral suggestions, after the best of all if none of them repeats that one.
+
+    With many rows and features a search for neighbours is most of the work. Spectral clustering
+    needs short lists; SMMP needs far longer ones, and density peaks all pairs.
+    """
+    spectral = tuple(suggestion for suggestion in ranked if suggestion.key == "spectral")
+    if spectral and agreement(ranked[0].labels, spectral[0].labels) > _ALIKE:
+        return spectral
+    return (ranked[0], *spectral)
 
 
 @stage
@@ -130,7 +170,7 @@ def _on_all_rows(dataset: Dataset, rows: Ints, on_sample: Suggestion) -> Suggest
         settings["k"] = round(settings["k"] * math.sqrt(dataset.size / len(rows)))
     labels = method_named(on_sample.key).run(dataset, **settings).labels
     kept = max(0.0, agreement(on_sample.labels, labels[rows]))
-    caveat = "" if kept > 0.8 else "; all rows give other clusters"
+    caveat = "" if kept > _ALIKE else "; all rows give other clusters"
     return replace(
         on_sample,
         settings=settings,
