@@ -84,6 +84,13 @@ def test_cross_validation_gives_its_own_deviation_and_other_kinds_are_left_out()
     assert "folds = 10, repeats = 3" in markdown_text(report)
 
 
+def test_the_protocol_owns_up_to_tuning_inside_the_folds():
+    arms = (Arm("smdp", {"tune": True, "folds": 2, "repeats": 1}),)
+    report = run_experiment(Experiment((Source.of(load_sample("point_bags")),), arms, (0,)))
+    assert "each training fold's labels" in markdown_text(report)
+    assert "did not choose" not in markdown_text(report)
+
+
 def test_failures_are_reported_and_stop_nothing(monkeypatch):
     def named(key):
         broken = replace(method_named(key), compute=lambda *_: 1 / 0)
@@ -182,6 +189,7 @@ def test_an_experiment_in_memory_and_its_toml_give_the_same_table(tmp_path):
     assert not report.failed
     assert markdown_text(report) == markdown_text(run_experiment(experiment))
     assert "Scaling: minmax" in markdown_text(report)
+    assert "LGC § on Iris: It was shown the labels of 2 rows." in markdown_text(report)
 
 
 DATA, METHOD = '[[data]]\nsample = "iris"\n', '[[method]]\nmethod = "kmeans"\n'

@@ -47,4 +47,6 @@ def run_job(dataset: Dataset, job: Job) -> Outcome:
     if CROSS_VALIDATED in values:
         values[CROSS_VALIDATED] = [float(value) for value in result.validation.scores]
     qualified = [f"{score.name}: {score.note}." for score in scores if score.note]
+    if hasattr(result, "given"):
+        qualified.append(f"It was shown the labels of {len(result.given.rows):,} rows.")
     return Outcome(values, [*result.notes, *qualified])

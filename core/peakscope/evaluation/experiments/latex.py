@@ -11,9 +11,9 @@ _LONGEST_LINE = 1000
 _SYMBOL_NAMES = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma "
     "sigma tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi "
-    "Omega pm times dagger ddagger leq geq infty cdot approx rightarrow"
+    "Omega pm times dagger ddagger leq geq infty cdot approx rightarrow mathsection"
 )
-_SYMBOLS = "αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩ±×†‡≤≥∞·≈→"
+_SYMBOLS = "αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩ±×†‡≤≥∞·≈→§"
 _SPELLINGS = {
     **{sign: f"$\\{name}$" for sign, name in zip(_SYMBOLS, _SYMBOL_NAMES.split(), strict=True)},
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),

@@ -80,6 +80,10 @@ class Arm:
         return next((p.name for p in self.method.parameters if p.name in _SEED_NAMES), None)
 
     @property
+    def is_shown_labels(self) -> bool:
+        return any(parameter.name == "labels_per_class" for parameter in self.method.parameters)
+
+    @property
     def grid(self) -> dict[str, list[Any]]:
         lists = {p.name for p in self.method.parameters if isinstance(p, Rows | LabelledRows)}
         return {

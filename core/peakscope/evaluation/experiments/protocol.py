@@ -8,6 +8,7 @@ from peakscope.evaluation.experiments.store import VERSION
 from peakscope.evaluation.experiments.tables import (
     CHOSEN_BY_LABELS,
     COUNT_FROM_LABELS,
+    SHOWN_LABELS,
     Report,
     Trial,
 )
@@ -77,14 +78,20 @@ def _method_line(arm: Arm, report: Report) -> str:
     chooses = arm.choose != "each" and len(arm.combinations) > 1
     named = f"{arm.title} ({arm.method.title})" if arm.title != arm.method.title else arm.title
     sentences = [
-        f"Method {named}: {settings_of(arm, grid) or 'defaults'}; "
-        "any other parameter is set from the data without labels.",
-        _CHOICES[arm.choose if chooses else ""],
+        f"Method {named}: {settings_of(arm, grid) or 'defaults'}.",
     ]
+    if tunes := True in arm.grid.get("tune", ()):
+        sentences.append("With tune, parameters are chosen on each training fold's labels alone.")
+    else:
+        sentences.append("Any other parameter is set from the data without labels.")
+    if chooses or not tunes:
+        sentences.append(_CHOICES[arm.choose if chooses else ""])
     if any(trial.told_count for trial in trials):
         sentences.append(f"{COUNT_FROM_LABELS} It was told the true number of classes.")
-    if "labels_per_class" in (parameter.name for parameter in arm.method.parameters):
-        sentences.append("It is shown some true labels, and scored on the other rows.")
+    if arm.is_shown_labels:
+        sentences.append(
+            f"{SHOWN_LABELS} It is shown some true labels, and scored on the other rows."
+        )
     if chooses:
         sentences += [f"On {t.source.name}: {spelled(t.written)}." for t in trials if not t.error]
     return " ".join(sentences)

@@ -17,7 +17,7 @@ from peakscope.evaluation.experiments.store import Outcome
 from peakscope.evaluation.scores import CROSS_VALIDATED, LOWER_IS_BETTER, SHAPE_SCORES
 from peakscope.methods.parameters import Settings
 
-CHOSEN_BY_LABELS, COUNT_FROM_LABELS = "†", "‡"
+CHOSEN_BY_LABELS, COUNT_FROM_LABELS, SHOWN_LABELS = "†", "‡", "§"
 _DECIMALS = {CROSS_VALIDATED: 1, "Calinski–Harabasz": 1}
 
 
@@ -41,6 +41,7 @@ class Trial:
         if varied and self.arm.choose == "each":
             name += f" ({spelled(varied)})"
         marks = CHOSEN_BY_LABELS * self.chosen_by_labels + COUNT_FROM_LABELS * self.told_count
+        marks += SHOWN_LABELS * self.arm.is_shown_labels
         return f"{name} {marks}" if marks else name
 
     @property
