@@ -1,6 +1,7 @@
 """A symmetric sparse matrix, renumbered so that linked rows lie close in memory."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from peakscope.geometry.algebra.lanes import (
 )
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
+from peakscope.runtime.workers import in_parallel
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,10 @@ class Sparse:
         self, scale: float, x: Floats, shift: float, y: Floats, keep: float, out: Floats
     ) -> None:
         """out = scale · S x + shift · x + keep · y, on panels. `out` may be `y`."""
-        _combine(self.pattern.start, self.pattern.index, self.value, scale, x, shift, y, keep, out)
+        entries = (self.pattern.start, self.pattern.index, self.value)
+        work = partial(_combine, *entries, scale, x, shift, y, keep, out)
+        pieces = 1 + len(self.value) // 600_000
+        in_parallel("Multiplying by the graph", len(x), work, -(-len(x) // pieces))
 
     def to_scipy(self) -> Any:
         from scipy.sparse import csr_array
@@ -157,8 +162,10 @@ def _combine(
     y: Floats,
     keep: float,
     out: Floats,
+    first_row: int,
+    stop_row: int,
 ) -> None:
-    for row in range(len(x)):
+    for row in range(first_row, stop_row):
         first, count = start[row], start[row + 1] - start[row]
         total = times(repeated(scale), row_product(index, first, value, first, count, x))
         total = plus_product(total, repeated(shift), load(x, WIDTH * row))

@@ -16,7 +16,7 @@ from peakscope.geometry.algebra.spreading import (
 from peakscope.geometry.graph import Graph
 from peakscope.methods.lgc.given import Given
 from peakscope.runtime.arrays import Floats, Ints
-from peakscope.runtime.progress import tracked
+from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import stage
 
 
@@ -62,9 +62,10 @@ def after_steps(graph: Graph, given: Given, alpha: float, steps: int) -> Spread:
     place = matrix.pattern.restore(np.arange(size))
     marks = panels_of(size, place[given.rows], given.one_hot())
     state, spare = marks.copy(), np.empty_like(marks)
-    for _ in tracked("Iterating", range(steps)):
-        for panel, mark, out in zip(state, marks, spare, strict=True):
-            matrix.combine(alpha, panel, 0.0, mark, 1 - alpha, out)
+    for done in range(steps):
+        with as_part("Iterating", done, steps):
+            for panel, mark, out in zip(state, marks, spare, strict=True):
+                matrix.combine(alpha, panel, 0.0, mark, 1 - alpha, out)
         state, spare = spare, state
     return spread_of(scores_of(state, place, len(given.class_names), 1e-300))
 
