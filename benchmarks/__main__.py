@@ -11,8 +11,8 @@ AREAS = (
     "spectral",
     "lgc",
     "smdp",
-    "suggest",
-    "files",
+    "wide",
+    "quality",
     "browser",
     "memory",
     "classroom",
@@ -26,4 +26,8 @@ if __name__ == "__main__":
         parser.error(f"there is no benchmark {unknown.pop()}")
     for area in areas:
         print(f"\n## {area}\n")
-        print_table(import_module(f"benchmarks.{area}").rows())
+        if area == "quality":
+            for module in ("spectral", "lgc", "suggest"):
+                print(*import_module(f"benchmarks.{module}").quality(), sep="\n", flush=True)
+        else:
+            print_table(import_module(f"benchmarks.{area}").rows())

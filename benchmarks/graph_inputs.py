@@ -1,4 +1,4 @@
-"""The inputs and the quality row that the spectral and LGC benchmarks share."""
+"""The inputs and the quality rows that several benchmarks share."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -7,13 +7,23 @@ import numpy as np
 from scipy.io import loadmat
 from sklearn.datasets import make_blobs
 
-from benchmarks.suggest import suite_in
 from benchmarks.suggest_data import Scene, scenes
 from benchmarks.timing import Row
 from peakscope.runtime.arrays import Floats, Ints
 
 PUBLIC = Path(__file__).resolve().parents[2] / "shared" / "data"
 Score = Callable[[Floats, Ints], float]
+
+
+def suite_in(folder: Path) -> dict[str, Scene]:
+    names = sorted(path.name.removesuffix(".data.gz") for path in folder.glob("*.data.gz"))
+    return {
+        name: (
+            np.loadtxt(folder / f"{name}.data.gz"),
+            np.loadtxt(folder / f"{name}.labels0.gz", dtype=int) - 1,
+        )
+        for name in names
+    }
 
 
 def inputs() -> Iterator[tuple[str, Scene]]:

@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.semi_supervised import LabelSpreading
 
 from benchmarks import graph_inputs
-from benchmarks.timing import Row, best_time, print_table
+from benchmarks.timing import Row, best_time, fastest, print_table
 from peakscope import LGC
 from peakscope.data.dataset import Dataset
 from peakscope.methods.lgc.method import METHOD
@@ -42,7 +42,7 @@ def random_walk(X: Floats, shown: Ints) -> Ints:
 
 def alpha_curve(dataset: Dataset) -> None:
     with remembering():
-        alphas = METHOD.parameter("alpha").steps(dataset, {}, 20)  # type: ignore[attr-defined]
+        alphas = METHOD.number("alpha").steps(dataset, {}, 20)
         for _ in METHOD.run_many(dataset, [{"alpha": alpha, "k": 10} for alpha in alphas]):
             pass
 
@@ -51,7 +51,7 @@ def rows() -> Iterator[Row]:
     found, peers = [], {"LabelSpreading": label_spreading, "graphlearning": random_walk}
     for name, (X, y) in graph_inputs.inputs():
         shown = three_a_class(y)
-        seconds, peer = min((best_time(partial(f, X, shown), 1), by) for by, f in peers.items())
+        seconds, peer = fastest({by: partial(f, X, shown) for by, f in peers.items()})
         ours = best_time(partial(LGC(k=10).fit, X, shown))
         found.append(Row(f"LGC, {name}", peer, seconds, ours, 1))
         yield found[-1]

@@ -9,7 +9,7 @@ from sklearn.cluster import SpectralClustering
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks import graph_inputs
-from benchmarks.timing import Row, best_time, print_table
+from benchmarks.timing import Row, best_time, fastest, print_table
 from peakscope import FeedbackSpectral, Spectral
 from peakscope.runtime.arrays import Floats, Ints
 
@@ -27,8 +27,8 @@ def rows() -> Iterator[Row]:
     for name, (X, y) in graph_inputs.inputs():
         count = int(y.max()) + 1
         # arpack factorises the graph, which takes minutes on 100,000 points in three dimensions.
-        solvers = ("amg",) if X.shape[1] == 3 else ("amg", "arpack")
-        seconds, solver = min((best_time(partial(peer_labels, X, count, s), 1), s) for s in solvers)
+        solvers = ("amg",) if X.shape[1] == 3 else ("arpack", "amg")
+        seconds, solver = fastest({s: partial(peer_labels, X, count, s) for s in solvers})
         ours = best_time(partial(Spectral(count).fit, X))
         found.append(Row(f"Spectral, {name}", f"scikit-learn, {solver}", seconds, ours, 2))
         yield found[-1]

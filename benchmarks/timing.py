@@ -2,8 +2,9 @@
 
 import multiprocessing
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from multiprocessing.connection import Connection
 
 import psutil
 
@@ -43,6 +44,29 @@ def best_time(run: Callable[[], object], repeats: int = 5, budget: float = 4.0) 
         run()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def fastest(peers: Mapping[str, Callable[[], object]], patience: float = 90) -> tuple[float, str]:
+    """The quickest peer's time and name. Each is stopped once it can no longer win."""
+    times: dict[str, float] = {}
+    for name, run in peers.items():
+        # Not a pool: joblib allows a pool's workers one core only.
+        ours, theirs = multiprocessing.Pipe()
+        child = multiprocessing.get_context("spawn").Process(target=_time_peer, args=(run, theirs))
+        child.start()
+        if ours.poll(min([patience, *(8 + 3 * seconds for seconds in times.values())])):
+            times[name] = ours.recv()
+        child.kill()
+        child.join()
+    return min(((seconds, name) for name, seconds in times.items()), default=(patience, "stopped"))
+
+
+def _time_peer(run: Callable[[], object], report: Connection) -> None:
+    """A first call of over four seconds is its own warm-up."""
+    start = time.perf_counter()
+    run()
+    first = time.perf_counter() - start
+    report.send(first if first > 4 else min(first, best_time(run, 1)))
 
 
 def compare(

@@ -15,6 +15,7 @@ from peakscope.methods.contract import Method
 from peakscope.methods.parameters import LabelledRows, Parameter, Rows
 from peakscope.methods.registry import method_named
 
+PARTIAL = {"partial": "1"}
 _LONGEST_VALUE = 6000
 
 
@@ -39,9 +40,9 @@ def of_scene(entry: Entry, method: Method[Any]) -> dict[str, str]:
         "show": display.show * (display.show != "auto"),
         "columns": ",".join(map(str, display.columns)) * (display.columns != (0, 1)),
     }
-    return link | {
-        name: text for name, text in (values | view).items() if 0 < len(text) < _LONGEST_VALUE
-    }
+    written = {name: text for name, text in (values | view).items() if text}
+    fitting = {name: text for name, text in written.items() if len(text) < _LONGEST_VALUE}
+    return link | fitting | ({} if fitting == written and not entry.labels else PARTIAL)
 
 
 def _written(parameter: Parameter, value: Any) -> str:
@@ -89,6 +90,11 @@ def follow(workspace: Workspace, link: Mapping[str, str], page: str | None) -> N
     except (ValueError, TypeError, RecursionError) as error:
         reason = error if isinstance(error, ValueError) else "It is damaged."
         raise ValueError(f"Part of this link cannot be used. {reason}") from None
+    if "partial" in link:
+        raise ValueError(
+            "This link lacks something that an address cannot hold: a very large selection, or "
+            "labels from a second file. A scene file, from the Save tab, holds everything."
+        )
 
 
 def _open_data(workspace: Workspace, link: Mapping[str, str]) -> None:

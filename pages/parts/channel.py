@@ -38,27 +38,42 @@ def mount(
     state.delivered[key] = delivered
 
 
-def receive() -> None:
-    """Act on each gesture that has not been acted on, in order."""
+def receive() -> bool:
+    """Act on each new gesture, in order. False if they must wait for the page to be drawn once."""
     run, state = this_run(), session()
     gestures = st.session_state.get("channel", {}).get("gestures") or []
     # No Streamlit call in here, or the next gesture could stop this thread halfway.
     with state.receiving:
         for gesture in gestures:
-            if gesture["number"] > state.workspace.received:
-                state.workspace.received = gesture["number"]
-                _dispatch(gesture)
+            _reclaim(gesture)
+        new = [gesture for gesture in gestures if gesture["number"] > state.workspace.received]
+        ready = state.drawn or all(gesture["target"] == "hello" for gesture in new)
+        for gesture in new if ready else ():
+            state.workspace.received = gesture["number"]
+            _dispatch(gesture)
         run.received = state.workspace.received
+    return ready
+
+
+def _reclaim(gesture: Gesture) -> None:
+    """A gesture names the workspace that it was made in, which may be an earlier session's."""
+    state = session()
+    if (
+        gesture.get("token", state.token) == state.token
+        or state.workspace.claimed_by == state.token
+    ):
+        return
+    if earlier := LOCKERS.hand_over(str(gesture["token"]), state.token):
+        state.workspace, state.drawn = earlier, False
+        if not gesture.get("loaded"):  # The page has stayed open, so its address is no news.
+            earlier.entered_by = state.token
+    state.workspace.claimed_by = state.token
 
 
 def _dispatch(gesture: Gesture) -> None:
     state, target = session(), gesture["target"]
     if target == "resend":
         state.delivered.pop(gesture["key"], None)
-    elif target == "reclaim":
-        state.reclaimed = True
-        if earlier := LOCKERS.hand_over(str(gesture["token"]), state.token):
-            earlier.received, state.workspace, state.arrived = gesture["number"], earlier, False
     elif target in state.handlers:
         state.dragging = bool(gesture.get("dragging"))
         state.paused, state.problem = False, None
@@ -83,9 +98,8 @@ def answer() -> None:
     run = this_run()
     if run.answered:
         return
-    run.answered = True
-    # Browsers limit how often the address may change.
-    address = None if run.session.dragging else urlencode(run.address, safe=",")
+    run.answered = run.session.drawn = True
+    address = urlencode(run.address, safe=",")
     run.session.workspace.address = run.address
     content = {"received": run.received, "chosen": run.chosen, "address": address}
     with run.answer_slot:

@@ -132,15 +132,9 @@ def panel(key: str, controls: Sequence[Control], row: bool = False) -> None:
     mount(key, {**content, "received": this_run().received if handlers else 0}, changed)
 
 
-def download(label: str, content: Callable[[], bytes | str], name: str, refusal: str = "") -> None:
-    """`content` is made on the click. `label` and `refusal` are Markdown: never users' text."""
+def download(label: str, content: Callable[[], bytes | str], name: str) -> None:
+    """`content` is made on the click. `label` is Markdown: never users' text."""
+    downloads = this_run().session.downloads
+    downloads[label] = content  # Streamlit keeps its callable past the session, so not the data.
     look: Any = {"icon": ":material/download:", "size": "small", "on_click": "ignore"}
-    st.download_button(
-        label,
-        content,
-        name,
-        key=f"download-{label}",
-        help=refusal or None,
-        disabled=bool(refusal),
-        **look,
-    )
+    st.download_button(label, lambda: downloads[label](), name, key=f"download-{label}", **look)

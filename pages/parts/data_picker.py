@@ -12,7 +12,7 @@ from pages.parts import controls, sources
 from pages.parts.controls import Control
 from pages.parts.session import Session, session
 from pages.parts.work import Stopped, work
-from pages.parts.workspace import Entry, Question
+from pages.parts.workspace import Question
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import listed
 from peakscope.data.reading import CHOICES
@@ -20,19 +20,16 @@ from peakscope.data.samples import SAMPLES
 from peakscope.methods.contract import Method
 from peakscope.runtime.stages import StageCache
 
-_KINDS = {"points": "a table of points", "bags": "bags of instances", "distances": "distances"}
-
 
 def pick_data() -> None:
     state = session()
     picker = st.container()
     uploader("Drop a file, or a scene", "upload", partial(_open, state))
     workspace = state.workspace
-    own = {key: entry.title for key, entry in workspace.entries.items() if key not in SAMPLES}
-    options = own | {key: sample.title for key, sample in SAMPLES.items()}
+    options = workspace.titles()
 
     def choose(key: str) -> None:
-        if key in own:
+        if key in workspace.entries:
             workspace.current = key
         else:
             state.ask("Opening the sample", partial(sources.open_sample, workspace, key))
@@ -58,7 +55,7 @@ def uploader(label: str, key: str, use: Callable[[str, bytes], None]) -> None:
     )
     if not files:
         return
-    state.problem = None
+    state.problem, state.paused = None, False
     # A scene comes last, when the files that it needs are there.
     for file in sorted(files, key=lambda file: file.name.lower().endswith(".json")):
         try:
@@ -118,14 +115,10 @@ def go_to(label: str, page: str) -> tuple[str, Callable[[], None]]:
     return label, partial(setattr, session(), "destination", page)
 
 
-def wrong_kind(method: Method[Any], entry: Entry) -> bool:
+def wrong_kind(method: Method[Any], dataset: Dataset) -> bool:
     """Explain, and offer a way forward, if `method` cannot take this data."""
-    dataset: Dataset = entry.dataset
-    if dataset.kind in method.kinds:
+    if not (why := method.objection_to(dataset)):
         return False
-    needs = " or ".join(_KINDS[kind] for kind in method.kinds)
-    holds = _KINDS[dataset.kind]
-    why = f"{method.title} works on {needs}, but {listed([entry.title])} holds {holds}."
     if "bags" in method.kinds:
         why += " A bag is a group of rows with one label, such as the shapes of one molecule."
         way_forward(why, use_sample("digit_bags"), go_to("Choose a bag column", "data"))

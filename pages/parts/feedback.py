@@ -84,7 +84,8 @@ def _clusterings(page: Page) -> list[Figure]:
     marks = Marks(at.x[rows], at.y[rows], symbol="ring", radius=6)
 
     def add(polygon: Floats) -> None:
-        page.change(targets=[*targets, *rows_inside(polygon, at.x, at.y).tolist()] or None)
+        present = page.tuning.settings.get("targets", ())
+        page.change(targets=[*present, *rows_inside(polygon, at.x, at.y).tolist()] or None)
 
     slots = colourings.cluster_slots(page.display, page.dataset, result.labels)
     by_median = keep_colours(colourings.slots_by_item(slots, result.labels), result.median_labels)

@@ -26,6 +26,11 @@ class Colouring:
     ramp_ends: tuple[str, str] | None = None
     opacity: Floats | None = None
 
+    def slots(self, count: int) -> Ints:
+        """Each dot's place in the palette followed by grey."""
+        codes = np.zeros(count, int) if self.codes is None else self.codes
+        return np.where(codes < 0, len(self.palette), codes.astype(int) % len(self.palette))
+
 
 @dataclass(frozen=True, eq=False)
 class Dots:

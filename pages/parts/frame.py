@@ -23,20 +23,22 @@ _NOT_YOURS = (
 def frame(pages: Mapping[str, Page], current: Page) -> None:
     run = begin_run()
     state = run.session
-    receive()
-    state.paused = state.paused or bool(st.session_state.get("cancel"))
+    caught_up = receive()
+    key = next(key for key, page in pages.items() if page.url_path == current.url_path)
+    state.paused = (state.paused and key == state.page) or bool(st.session_state.get("cancel"))
+    state.page = key
     with st.container(key="unseen"):
         channel_slot, run.answer_slot = st.container(), st.container()
     run.progress_slot = ProgressSlot()
-    key = next(key for key, page in pages.items() if page.url_path == current.url_path)
 
     with channel_slot:
         open_channel(_exported(run))
     if not _arrive(run, key):
         return
-    if state.request:
-        _attempt(run, *state.request)
-        state.request = None
+    if request := state.request:
+        _attempt(run, *request)
+        if state.request is request:  # A newer run may have brought another.
+            state.request = None
     if destination := state.destination:
         state.destination = None
         state.workspace.entry.display.feedback = destination == "feedback"
@@ -67,6 +69,8 @@ def frame(pages: Mapping[str, Page], current: Page) -> None:
         raise
     answer()
     first_picture.set()
+    if not caught_up:
+        st.rerun()
 
 
 def _attempt(run: Run, task: str, action: Callable[[], object]) -> None:
@@ -74,33 +78,36 @@ def _attempt(run: Run, task: str, action: Callable[[], object]) -> None:
         work(task, action)
     except (ValueError, Stopped) as error:
         run.session.problem = str(error)
+    except Exception:
+        run.session.request = run.session.export = None  # Or every later run would fail too.
+        raise
 
 
 def _exported(run: Run) -> tuple[str, bytes] | None:
     files: list[tuple[str, bytes]] = []
     if export := run.session.export:
-        _attempt(run, "Saving the figure", lambda: files.append(export()))
-        run.session.export = None
+        _attempt(run, "Writing the file", lambda: files.append(export()))
+        if run.session.export is export:
+            run.session.export = None
     return files[0] if files else None
 
 
 def _arrive(run: Run, page: str) -> bool:
     """Fill a new workspace, from the address or from before a reload. False if that must wait."""
     state, link = run.session, st.session_state.setdefault("link", st.query_params.to_dict())
-    if state.arrived:
-        return True
     workspace = state.workspace
+    if workspace.entered_by == state.token:
+        return True
     if not workspace.entries:
-        if "own" in link and not state.reclaimed:
+        if "own" in link and workspace.claimed_by != state.token:
             return False
         state.problem = _NOT_YOURS if "own" in link else None
         _attempt(run, "Opening the data", partial(sources.open_first, workspace))
         if not link and page == "dp" and workspace.entry.dataset.kind == "bags":
             state.destination = "smdp"
     # After a reload the workspace knows more than its address, unless this is another link.
-    if link and link != workspace.address and st.session_state.get("followed") != id(workspace):
+    if link and link != workspace.address:
         method = page if page in METHOD_KEYS else None
         _attempt(run, "Opening the link", partial(address.follow, workspace, link, method))
-    st.session_state["followed"] = id(workspace)
-    state.arrived = True
+    workspace.entered_by = state.token
     return True

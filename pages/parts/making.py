@@ -44,14 +44,16 @@ def switch_view(workspace: Workspace, view: str) -> None:
 
 
 def _recipe(workspace: Workspace) -> dict[str, Any]:
+    """The newest wish while its points are being made; else that of the points there are."""
+    if session().request and "recipe" in workspace.choices:
+        return dict(workspace.choices["recipe"])
     made = workspace.entries.get("shape")
     return sources.shape_recipe(made.link["shape"] if made else "moons")
 
 
 def _make(workspace: Workspace, **changes: Any) -> None:
-    session().ask(
-        "Making points", partial(sources.open_shape, workspace, **_recipe(workspace) | changes)
-    )
+    recipe = workspace.choices["recipe"] = _recipe(workspace) | changes
+    session().ask("Making points", partial(sources.open_shape, workspace, **recipe))
 
 
 def _slider(number: Number, value: float, on_change: Any) -> controls.Control:

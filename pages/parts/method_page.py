@@ -40,7 +40,7 @@ def method_page(plan: PagePlan[Any]) -> None:
     if tuning.view not in views:
         tuning.view = "explore"
     run.address = address.of_scene(entry, method)
-    if wrong_kind(method, entry) or plan.blocked(page):
+    if wrong_kind(method, entry.dataset) or plan.blocked(page):
         return
 
     try:
@@ -53,12 +53,13 @@ def method_page(plan: PagePlan[Any]) -> None:
             controls.panel("toolbar", toolbar(page, titles), row=True)
         result = work(f"Running {method.title}", lambda: method.run(page.dataset, **page.settings))
     except (ValueError, Stopped) as error:
-        if not tuning.fall_back():
+        if not tuning.fall_back(to_defaults=isinstance(error, ValueError)):
             raise
-        run.session.problem = f"{error} The settings from before are back."
+        restored = "The settings from before" if tuning.settings else "The defaults"
+        run.session.problem = f"{error} {restored} are back."
         st.rerun()
 
-    tuning.last_drawn = tuning.settings
+    tuning.last_drawn = method.unusual(page.settings)
     tuned = page.showing(result)
     run.chosen = {**result.chosen, **plan.on_auto(tuned)}
     if tuning.pinning:

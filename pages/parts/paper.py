@@ -79,9 +79,8 @@ def _colour(name: str) -> str:
 
 def _dots(axes: Any, figure: Figure, dots: Dots) -> None:
     colouring, count = dots.colouring, len(dots.x)
-    codes = np.zeros(count, int) if colouring.codes is None else colouring.codes
     palette = to_rgba_array([*map(_colour, colouring.palette), MUTED])
-    colours = palette[np.where(codes < 0, -1, codes % len(colouring.palette))]
+    colours = palette[colouring.slots(count)]
     if colouring.opacity is not None:
         colours[:, 3] = colouring.opacity
     size = float(np.clip(9000 / max(count, 1), dots.least_radius**2 / 2, 22))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pages.parts.figure import Axis, Colouring, Dots, Figure, Heat, Line, Marks, Rule, Segments
+from pages.parts.figure import Axis, Dots, Figure, Heat, Line, Marks, Rule, Segments
 from pages.parts.palette import MUTED, RAMP
 
 Spec = dict[str, Any]
@@ -156,16 +156,10 @@ def _dots(dots: Dots) -> Spec:
 
 def _cloud(dots: Dots) -> Spec:
     assert dots.z is not None
-    marker = {"size": 3 if len(dots.x) < 5000 else 1.5, "color": dot_colours(dots.colouring)}
+    colours = np.array([*dots.colouring.palette, MUTED])[dots.colouring.slots(len(dots.x))]
+    marker = {"size": 3 if len(dots.x) < 5000 else 1.5, "color": colours.tolist()}
     axes = {"x": dots.x.tolist(), "y": dots.y.tolist(), "z": dots.z.tolist()}
     return {"type": "scatter3d", "mode": "markers", "hoverinfo": "x+y+z", "marker": marker, **axes}
-
-
-def dot_colours(colouring: Colouring) -> Any:
-    if colouring.codes is None:
-        return colouring.palette[0]
-    slots = np.where(colouring.codes < 0, -1, colouring.codes % len(colouring.palette))
-    return np.array([*colouring.palette, MUTED])[slots].tolist()
 
 
 def _marks(figure: Figure, marks: Marks) -> Spec:

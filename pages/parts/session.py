@@ -35,12 +35,13 @@ class Session:
     export: Callable[[], tuple[str, bytes]] | None = None
     request: tuple[str, Callable[[], object]] | None = None
     destination: str | None = None
-    arrived: bool = False
-    reclaimed: bool = False
+    downloads: dict[str, Callable[[], bytes | str]] = field(default_factory=dict)
+    drawn: bool = False  # Until then there are no handlers.
+    page: str = ""
 
     def ask(self, task: str, action: Callable[[], object]) -> None:
         """For gestures that need work: the next run does it, with progress, before the page."""
-        self.request = task, action
+        self.request, self.paused = (task, action), False
 
 
 @dataclass
@@ -61,8 +62,9 @@ _run: ContextVar[Run] = ContextVar("run")
 
 def _release(session: Session) -> None:
     LOCKERS.park(session.token)
-    # Handlers refer back to the session; without this it would wait for the cycle collector.
+    # Streamlit holds on to `downloads`, and handlers would wait for the cycle collector.
     session.handlers.clear()
+    session.downloads.clear()
 
 
 @st.cache_resource(scope="session", on_release=_release, show_spinner=False)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pages.parts.tuning import Display, Tuning
+from pages.parts.tuning import Display
 from pages.parts.workspace import Entry, Question, Workspace
 from peakscope.cli.serve import FILE_VARIABLE
 from peakscope.data.errors import AmbiguousError, DataError, listed
@@ -135,7 +135,11 @@ def open_upload(workspace: Workspace, name: str, content: bytes) -> str | None:
 def open_source(
     workspace: Workspace, source: Source, reading: Reading | None = None, key: str | None = None
 ) -> None:
-    reading, workspace.question = reading or Reading(), None
+    workspace.question = None
+    if reading is None and (known := workspace.entries.get(f"upload-{source.digest}")):
+        workspace.add(known)  # The same file again: its choices and picks stay.
+        return
+    reading = reading or Reading()
     try:
         dataset = interpret(source, reading)
     except AmbiguousError as error:
@@ -160,12 +164,21 @@ def _open_scene(workspace: Workspace) -> str | None:
         raise SceneError(f"{error} Upload it, and the scene opens.") from None
     if scene.sample:
         open_sample(workspace, scene.sample)
-        if workspace.entry.dataset.resolved != dataset.resolved:
-            reread(workspace.entry, scene.reading)
     else:
-        workspace.add(Entry(f"upload-{dataset.digest}", dataset.name, dataset, OWN, data, labels))
+        fresh = Entry(f"upload-{dataset.digest}", dataset.name, dataset, OWN, data, labels)
+        workspace.add(workspace.entries.get(fresh.key, fresh))
+    entry = workspace.entry
+    if (entry.dataset.resolved, entry.dataset.labels_digest) != (
+        dataset.resolved,
+        dataset.labels_digest,
+    ):
+        entry.labels = None
+        reread(entry, scene.reading, labels)
     workspace.scene, workspace.scene_files = None, ()
-    workspace.entry.tuning(scene.method).set(method_named(scene.method).unusual(scene.settings))
+    tuning = entry.tuning(scene.method)
+    tuning.set(method_named(scene.method).unusual(scene.settings))
+    tuning.by_true_labels = {name: tuning.settings.get(name) for name in scene.chosen_by_labels}
+    tuning.view = "explore"
     return scene.method
 
 
@@ -179,8 +192,4 @@ def reread(entry: Entry, reading: Reading, labels: Source | None = None) -> None
         before.size,
         before.resolved.variable,
     )
-    entry.tunings = {
-        key: Tuning(tuning.settings, view=tuning.view)
-        for key, tuning in entry.tunings.items()
-        if same_items
-    }
+    entry.tunings = {key: tuning.restart() for key, tuning in entry.tunings.items() if same_items}

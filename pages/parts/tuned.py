@@ -20,9 +20,10 @@ from peakscope.evaluation.sweeps import moved_to
 from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.contract import Method, Outcome, Result
 from peakscope.runtime.arrays import Flags, Floats, Ints
+from peakscope.runtime.sampling import sampled_rows
 
 LONE_DOT_RADIUS = 2.4  # So that one point, which may be a centre, is seen beside a million.
-_MOST_MARKS = 400
+_MOST_MARKS = 1000
 _MOST_NUMBERED = 60
 
 Shown = TypeVar("Shown", bound=Result)
@@ -135,9 +136,10 @@ class Tuned(Controlled[Outcome]):
         codes: Ints | None = None,
         **look: Any,
     ) -> Marks:
-        """These items at (x, y), in the colours of their clusters, or of `codes`."""
-        rows, palette = rows[:_MOST_MARKS], self.clusters.palette
-        labels = self.result.labels[rows] if codes is None else codes[:_MOST_MARKS]
+        """These items at (x, y), in their clusters' colours or by `codes`; thinned if many."""
+        kept, palette = sampled_rows(len(rows), _MOST_MARKS), self.clusters.palette
+        rows = rows[kept]
+        labels = self.result.labels[rows] if codes is None else codes[kept]
         colours = [palette[label % len(palette)] if label >= 0 else "ink" for label in labels]
         texts = [str(label) for label in labels] if numbered and len(rows) <= _MOST_NUMBERED else ()
         look = {"radius": 6 if len(rows) <= _MOST_NUMBERED else 3.5, "colours": colours, **look}

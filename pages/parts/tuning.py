@@ -48,15 +48,24 @@ class Tuning:
         """The result is pinned by the next run, which has it."""
         self.pin, self.pinning = None, self.pin is None
 
-    def fall_back(self) -> bool:
-        """Return to settings that are known, or likely, to work. False if there are none left."""
-        earlier = self.last_drawn if self.last_drawn not in (None, self.settings) else {}
-        if earlier == self.settings or earlier is None:
-            return False
-        self.settings = earlier
-        if self.history[-1:] == (earlier,):
-            self.history = self.history[:-1]
-        return True
+    def fall_back(self, to_defaults: bool) -> bool:
+        """Return to the settings last drawn or, if allowed, the defaults. False if it cannot."""
+        if self.last_drawn is not None and self.last_drawn != self.settings:
+            self.settings, self.mid_drag = self.last_drawn, False
+            if self.history[-1:] == (self.settings,):
+                self.history = self.history[:-1]
+            return True
+        if to_defaults and self.settings:
+            self.set({})  # Undo brings the picks back.
+            self.last_drawn = None
+            return True
+        return False
+
+    def restart(self) -> "Tuning":
+        """For the same items read another way: the settings stay, and what was computed goes."""
+        return Tuning(
+            self.settings, history=self.history, by_true_labels=self.by_true_labels, view=self.view
+        )
 
     @property
     def peeked(self) -> list[str]:

@@ -8,6 +8,7 @@ from pages.parts.tuning import Display, Tuning
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import AmbiguousError
 from peakscope.data.reading import Reading
+from peakscope.data.samples import SAMPLES
 from peakscope.data.source import Source
 from peakscope.evaluation.scene import Scene
 from peakscope.runtime.arrays import Floats
@@ -65,7 +66,10 @@ class Workspace:
     strokes: tuple[tuple[Floats, int], ...] = ()
     choices: dict[str, Any] = field(default_factory=dict)  # Of pages other than the methods'.
     address: dict[str, str] = field(default_factory=dict)
-    received: int = 0
+    received: int = 0  # The number of the last gesture acted on.
+    # The last session that asked for an earlier workspace, and the last whose address was read.
+    claimed_by: str = ""
+    entered_by: str = ""
 
     @property
     def entry(self) -> Entry:
@@ -74,6 +78,11 @@ class Workspace:
     @property
     def n_bytes(self) -> int:
         return sum(entry.n_bytes for entry in list(self.entries.values()))
+
+    def titles(self) -> dict[str, str]:
+        """Of all the data that can be picked: the user's own, then the samples."""
+        own = {key: entry.title for key, entry in self.entries.items() if key not in SAMPLES}
+        return own | {key: sample.title for key, sample in SAMPLES.items()}
 
     def add(self, entry: Entry) -> None:
         """Make `entry` the one in use. The oldest uploads give way to it."""

@@ -8,7 +8,11 @@ from scipy.spatial.distance import pdist, squareform
 
 from peakscope import load
 from peakscope.data.samples import sample_path
+from tests.browser.server import serving
 
+KEEP_SOCKET = """WebSocket = class extends WebSocket {
+    constructor(...given) { super(...given); window.line = this; }
+}"""
 MARKUP = '![x](http://127.0.0.1:9/a.png) <img src="http://127.0.0.1:9/b"> $a^2$ **"b"** &amp;'
 
 
@@ -37,7 +41,7 @@ def test_a_distance_matrix_is_drawn_by_mds(visit, tmp_path):
     visitor = visit().upload(file)
     assert "MDS 1" in visitor.figure("scatter").inner_text()
     assert "MDS 1" in visitor.go_to("Spectral").figure("scatter").inner_text()
-    assert "holds distances" in visitor.go_to("SMMP").text
+    assert "this data is a distance matrix" in visitor.go_to("SMMP").text
 
 
 def test_a_bad_file_is_explained_and_nothing_is_lost(visit, tmp_path):
@@ -79,16 +83,17 @@ def test_an_upload_stays_with_its_tab(visit):
     assert "overlapping.mat" in owner.control("data").inner_text()
 
 
-def test_a_dropped_connection_loses_nothing(visit):
-    visitor = visit()
-    visitor.page.add_init_script(
-        "WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.line = "
-        "this; } }"
-    )
-    visitor.open().upload(sample_path("overlapping")).type("n_clusters", 4)
+def drop_connection(visitor):
     visitor.page.evaluate("window.dropped = line; line.close()")
     visitor.page.wait_for_function("line !== dropped && line.readyState === 1")
-    assert visitor.settle().title() == "4 clusters"
+    visitor.settle()
+
+
+def test_a_dropped_connection_loses_nothing(visit):
+    visitor = visit()
+    visitor.page.add_init_script(KEEP_SOCKET)
+    drop_connection(visitor.open().upload(sample_path("overlapping")).type("n_clusters", 4))
+    assert visitor.title() == "4 clusters"
     assert visitor.type("n_clusters", 5).title() == "5 clusters"
     assert visitor.control("data").locator("option:checked").inner_text() == "overlapping.csv"
 
@@ -119,3 +124,22 @@ def test_a_narrow_window_needs_no_sideways_scrolling(visit, theme):
         assert 0 <= box["x"] < box["x"] + box["width"] <= 480
     corner = visitor.read("scatter", "plot.raster.context.getImageData(0, 0, 1, 1).data[0]")
     assert (corner > 200) == (theme == "light")
+
+
+def test_work_outlives_a_session_that_the_server_has_forgotten(visit):
+    with serving(STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="0") as forgetful:
+        visitor = visit(url=forgetful.url)
+        visitor.page.add_init_script(KEEP_SOCKET)
+        drop_connection(visitor.open("?sample=rings&n_clusters=2").type("n_clusters", 4))
+        assert visitor.title() == "4 clusters"
+        assert visitor.type("r", 0.05).press("Undo").press("Undo").title() == "2 clusters"
+
+
+def test_cancel_stops_long_work_and_keeps_the_settings(visit):
+    visitor = visit("spectral?shape=peaks,60000&n_clusters=6&view=save")
+    visitor.control("view").get_by_role("tab", name="Tune").click()
+    visitor.page.get_by_role("button", name="Cancel").click()
+    assert "The work was stopped" in visitor.settle().text
+    assert visitor.title() == "6 clusters"
+    saved = visitor.tab("Save").download(visitor.page.get_by_role("button", name="MATLAB").click)
+    assert saved.startswith(b"MATLAB")

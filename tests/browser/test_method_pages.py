@@ -119,12 +119,15 @@ def test_the_wrong_kind_of_data_has_a_way_forward(visit):
     visitor = visit("smdp")
     assert "SMDP works on bags" in visitor.text
     assert "±" in visitor.press("Use the sample “Bags of digits”").scores
-    assert "holds bags" in visitor.go_to("SMMP").text
+    assert "this data is bags" in visitor.go_to("SMMP").text
     assert "bags" in visitor.press("Open it in SMDP").title()
 
 
-def test_figures_and_curves_are_saved(visit):
-    visitor = visit()
+def test_figures_curves_and_sheets_are_saved(visit):
+    visitor = visit("?view=save")
+    sheet = visitor.download(visitor.page.get_by_role("button", name="Excel").click)
+    assert pd.read_excel(io.BytesIO(sheet), engine="calamine")["cluster"].nunique() == 6
+    visitor.tab("Explore")
     assert visitor.download(visitor.tool("scatter", "Save as PNG").click).startswith(b"\x89PNG")
     assert (
         "density ρ"

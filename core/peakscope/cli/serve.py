@@ -1,6 +1,7 @@
 """Opens the app."""
 
 import contextlib
+import errno
 import os
 import socket
 from pathlib import Path
@@ -21,9 +22,8 @@ def serve(file: Path | None, port: int | None, host: str | None) -> None:
     if file:
         with file.open("rb"):  # Fail here, in the terminal, if it cannot be read.
             os.environ[FILE_VARIABLE] = str(file.resolve())
-    if host is None:
-        # Otherwise a web site could point a name of its own at this machine and use the app.
-        os.environ.setdefault("STREAMLIT_SERVER_ALLOWED_HOSTS", f"{_LOOPBACK} localhost")
+    if host not in (None, _LOOPBACK, "localhost"):  # Others know this machine by other names.
+        os.environ.setdefault("STREAMLIT_SERVER_ALLOWED_HOSTS", "*")
     host, wanted = host or _LOOPBACK, port or _USUAL_PORT
     free = _free_port(host, wanted)
     if free != wanted:
@@ -35,11 +35,11 @@ def serve(file: Path | None, port: int | None, host: str | None) -> None:
 
 def _free_port(host: str, first: int) -> int:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    reason = "there is no such port"
-    for port in range(max(first, 1), min(first + _PORTS_TRIED, 2**16)):
+    for port in range(first, min(first + _PORTS_TRIED, 2**16)):
         try:
             with socket.create_server((host, port), family=family):
                 return port
         except OSError as error:
-            reason = os.strerror(error.errno or 0)
-    raise ValueError(f"Cannot listen on {host}, port {first}: {reason}.")
+            if error.errno not in (errno.EADDRINUSE, errno.EACCES):
+                raise ValueError(f"Cannot listen on {host}: {error.strerror}.") from None
+    raise ValueError(f"No port is free from {first} on. Choose another with --port.")

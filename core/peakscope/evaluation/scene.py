@@ -40,6 +40,7 @@ class Scene:
     reading: Reading
     method: str
     settings: Settings
+    chosen_by_labels: tuple[str, ...] = ()  # The settings that were picked by the true labels.
 
     @classmethod
     def of(cls, dataset: Dataset, method: str, settings: Settings) -> "Scene":
@@ -65,6 +66,7 @@ class Scene:
             "sample": self.sample,
             "method": self.method,
             "settings": dict(self.settings),
+            "chosen_by_labels": self.chosen_by_labels,
             "reading": self.reading.given(),
         }
         return json.dumps(fields, indent=2).encode() + b"\n"
@@ -83,6 +85,7 @@ class Scene:
                 reading=Reading.of({**fields["reading"]}),
                 method=fields["method"],
                 settings=method_named(fields["method"]).check({**fields["settings"]}),
+                chosen_by_labels=tuple(map(str, fields.get("chosen_by_labels", ()))),
             )
         except KeyError as error:
             raise SceneError(f"The scene is damaged: it has no {error}.") from None

@@ -84,9 +84,13 @@ class Method(Generic[Outcome]):
             return self.compute_many(dataset, checked)
         return (self.compute(dataset, settings) for settings in checked)
 
+    def objection_to(self, dataset: Dataset) -> str | None:
+        """Why this method cannot take this kind of data, if it cannot."""
+        if dataset.kind in self.kinds:
+            return None
+        wanted = " or ".join(_KIND_NAMES[kind] for kind in self.kinds)
+        return f"{self.title} works on {wanted}, but this data is {_KIND_NAMES[dataset.kind]}."
+
     def _check_kind(self, dataset: Dataset) -> None:
-        if dataset.kind not in self.kinds:
-            wanted = " or ".join(_KIND_NAMES[kind] for kind in self.kinds)
-            raise ValueError(
-                f"{self.title} works on {wanted}, but this data is {_KIND_NAMES[dataset.kind]}."
-            )
+        if objection := self.objection_to(dataset):
+            raise ValueError(objection)

@@ -97,8 +97,7 @@ def _form_controls(workspace: Workspace) -> list[Control]:
             (*((k, grid) for k, grid in choices["experiment"].grids if k != key), (key, text)),
         )
 
-    data = {key: entry.title for key, entry in workspace.entries.items() if key not in SAMPLES}
-    data |= {key: sample.title for key, sample in SAMPLES.items()}
+    data = workspace.titles()
     methods = {
         key: method_named(key).title for key in METHOD_KEYS + BASELINE_KEYS if key != "feedback"
     }

@@ -1,5 +1,6 @@
 """The tab from which results leave: labels, a scene and a script."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 from typing import Any
@@ -14,15 +15,25 @@ from peakscope.data.export import SHEET_ROWS, export
 from peakscope.evaluation.outcome import result_columns
 from peakscope.evaluation.scene import Scene
 
-_FORMATS = {"csv": "CSV", "xlsx": "Excel", "mat": "MATLAB"}
-
 
 def labels_button(page: Tuned[Any], form: str = "csv", label: str = "Labels") -> None:
-    dataset, result = page.dataset, page.result
-    too_long = form == "xlsx" and (dataset.table.n_rows if dataset.table else 0) >= SHEET_ROWS
-    refusal = "A sheet cannot hold this many rows." * too_long
-    name = f"{_stem(page)}.{form}"
-    controls.download(label, lambda: export(dataset, result_columns(result), form), name, refusal)
+    controls.download(label, partial(_labels, page, form), f"{_stem(page)}.{form}")
+
+
+def _excel_button(page: Tuned[Any]) -> None:
+    """A large sheet takes long to write, so it is made as work that shows its progress."""
+    too_long = bool(page.dataset.table and page.dataset.table.n_rows >= SHEET_ROWS)
+    refusal = "A sheet cannot hold this many rows." if too_long else None
+    if st.button(
+        "Excel", help=refusal, disabled=too_long, icon=":material/download:", size="small"
+    ):
+        page.session.export = lambda: (f"{_stem(page)}.xlsx", _labels(page, "xlsx"))
+        page.session.paused = False
+        st.rerun()
+
+
+def _labels(page: Tuned[Any], form: str) -> bytes:
+    return export(page.dataset, result_columns(page.result), form)
 
 
 def _stem(page: Tuned[Any]) -> str:
@@ -37,12 +48,14 @@ def save(entry: Entry, page: Tuned[Any]) -> None:
         "labels", "Labels", f"Your own rows and columns, in their order, with these added: {added}."
     )
     with st.container(horizontal=True):
-        for form, label in _FORMATS.items():
-            labels_button(page, form, label)
+        labels_button(page, "csv", "CSV")
+        _excel_button(page)
+        labels_button(page, "mat", "MATLAB")
 
     scene = work(
         "Describing the scene", partial(Scene.of, page.dataset, page.method.key, page.settings)
     )
+    scene = replace(scene, chosen_by_labels=tuple(page.tuning.peeked))
     _section(
         "scene",
         "Scene",

@@ -3,6 +3,7 @@ import { element } from "./dom.js";
 
 const TOKEN = "peakscope-workspace";
 const PATIENCE_MS = 1000; // A drag that has waited this long interrupts the work it waits for.
+const ADDRESS_DELAY_MS = 120;
 const tokenAtLoad = sessionStorage.getItem(TOKEN);
 
 let post = null;
@@ -13,11 +14,18 @@ let waiting = null;
 let patience = null;
 let session = null;
 let savedFile = null;
+let addressing = null;
+
+// Streamlit does not rerun when a lost connection returns, so ask it to.
+const app = document.querySelector(".stApp");
+new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && send("hello")).observe(app, {
+  attributeFilter: ["data-test-connection-state"],
+});
 
 export function send(target, detail) {
   flushWaiting();
   awaited = ++lastNumber;
-  outbox.push({ ...detail, target, number: awaited });
+  outbox.push({ token: session ?? tokenAtLoad, loaded: session === null, ...detail, target, number: awaited });
   clearTimeout(patience);
   patience = setTimeout(() => ((patience = null), waiting?.urgent && flushWaiting()), PATIENCE_MS);
   document.body.dataset.answered = "false";
@@ -45,11 +53,11 @@ export function connect({ received, token, file }, setStateValue) {
   outbox = outbox.filter((gesture) => gesture.number > received);
   if (unsent) post("gestures", outbox);
   if (token !== session) {
-    const earlier = session ?? tokenAtLoad;
+    const [earlier, loaded] = [session ?? tokenAtLoad, session === null];
     session = token;
     // Stays in this tab: the address bar, which gets shared, never holds it.
     sessionStorage.setItem(TOKEN, token);
-    if (earlier || new URLSearchParams(location.search).has("own")) send("reclaim", { token: earlier });
+    if (earlier || new URLSearchParams(location.search).has("own")) send("hello", { token: earlier, loaded });
   }
   if (file && file.id !== savedFile) {
     savedFile = file.id;
@@ -60,7 +68,10 @@ export function connect({ received, token, file }, setStateValue) {
 }
 
 export function answer({ received, address }) {
-  if (address !== null) history.replaceState(history.state, "", `${location.pathname}?${address}`);
+  clearTimeout(addressing);
+  // Browsers limit how often the address may change, and Safari throws.
+  const show = () => history.replaceState(history.state, "", `${location.pathname}?${address}`);
+  addressing = setTimeout(show, ADDRESS_DELAY_MS);
   if (received < awaited) return;
   awaited = 0;
   document.body.dataset.answered = "true";
