@@ -1,6 +1,5 @@
 """Give every column its role: the user's choice first, then the format's word, then a guess."""
 
-import unicodedata
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from peakscope.data import names, roles
 from peakscope.data.errors import AmbiguousError, DataError, listed
 from peakscope.data.reading import NO_COLUMN, Reading
+from peakscope.data.spelling import without_slips
 from peakscope.data.table import Column, Table, as_text, is_whole
 from peakscope.runtime.arrays import Ints
 
@@ -83,7 +83,7 @@ def assign(table: Table, reading: Reading, bag: Column | None) -> Assignment:
         features = _usual_features(table, free, label, reading, notes)
     else:
         features = [column for column in wanted if column not in {label, bag, *ids}]
-    return Assignment(label, ids, features, notes)
+    return Assignment(label, ids, list(map(_as_numbers, features)), notes)
 
 
 def _usual_features(
@@ -103,7 +103,9 @@ def _usual_features(
         ends = dict.fromkeys(free[:1] + free[-1:])
         leave_out([c for c in ends if roles.repeats_label(c, label)], "the label again")
     leave_out([column for column in free if _is_empty(column)], "empty")
-    text = [column for column in free if column.numbers is None]
+    leave_out([c for c in free if _is_remark(table, c)], "remarks beside the table")
+    leave_out(roles.earlier_results(table, free), "results of an earlier clustering")
+    text = [c for c in free if c.numbers is None and not roles.holds_flags(c)]
     if reading.one_hot is False and len(text) == len(free):
         raise DataError("The file has no numeric columns. Turn one_hot on to use its text.")
     if not reading.one_hot:
@@ -123,16 +125,19 @@ def _is_empty(column: Column) -> bool:
     return numbers is not None and bool(np.isnan(numbers[0]) and np.isnan(numbers).all())
 
 
-def _spelling_notes(classes: NDArray[Any]) -> list[str]:
-    """Near twins are not merged: "a" and "A" may well be two classes."""
-    seen: dict[str, str] = {}
-    for name in classes:
-        twin = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(". "), name)
-        if twin != name:
-            return [
-                f"The labels {listed([twin, name])} differ only in spelling, but are two classes."
-            ]
-    return []
+def _is_remark(table: Table, column: Column) -> bool:
+    """A few cells typed beside a sheet's table, under no name."""
+    is_unnamed = table.named and names.UNNAMED.fullmatch(column.name)
+    return bool(is_unnamed and column.missing.mean() > 0.8)
+
+
+def _as_numbers(column: Column) -> Column:
+    """True and False as 1 and 0."""
+    if not roles.holds_flags(column):
+        return column
+    codes, levels = column.coded
+    numbers = [*(float(level.lower() in names.TRUE) for level in levels), np.nan]
+    return replace(column, numbers=np.array(numbers)[codes])
 
 
 def label_values(
@@ -140,7 +145,7 @@ def label_values(
 ) -> tuple[NDArray[Any], list[str]]:
     """One label an item, NaN or None where it is missing. `owners` gives each row's bag."""
     codes, levels = label.coded
-    notes = _spelling_notes(levels) if levels.dtype == object else []
+    codes, notes = without_slips(codes, levels) if levels.dtype == object else (codes, [])
     if missing_label:
         marked = [index for index, level in enumerate(levels) if as_text(level) == missing_label]
         codes = np.where(np.isin(codes, marked), -1, codes)

@@ -112,20 +112,25 @@ def _write_sheet(out: io.BytesIO, table: Table) -> None:
     sheet.freeze_panes(1, 0)
     for index, column in enumerate(table.columns):
         report("Writing the sheet", index / len(table.columns))
-        sheet.write_string(0, index, column.name)
+        _write_text(sheet, 0, index, column.name)
         for row, cell in enumerate(_sheet_cells(column), 1):
             if isinstance(cell, str):
-                if len(cell) > _SHEET_TEXT:
-                    raise DataError(
-                        f"Row {row:,} has too much text for a sheet. Write CSV instead."
-                    )
-                if cell:
-                    sheet.write_string(row, index, cell)
+                _write_text(sheet, row, index, cell)
             elif math.isfinite(cell) and (isinstance(cell, float) or abs(cell) < 10**15):
                 sheet.write_number(row, index, cell)
             elif not math.isnan(cell):  # A sheet has no infinity, and only 15 digits.
                 sheet.write_string(row, index, str(cell))
     workbook.close()
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    if len(text) > _SHEET_TEXT:
+        raise DataError(f"Row {row:,} has too much text for a sheet. Write CSV instead.")
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take it for its own markup, and write it unescaped.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    elif text:
+        sheet.write_string(row, column, text)
 
 
 def _sheet_cells(column: Column) -> list[Any]:

@@ -11,7 +11,7 @@ import numpy as np
 from peakscope.data import names, roles
 from peakscope.data.assignment import Assignment, assign, bag_column, bag_members, label_values
 from peakscope.data.dataset import Dataset
-from peakscope.data.distances import listed_distances, square_distances
+from peakscope.data.distances import distances_in
 from peakscope.data.errors import DataError, listed
 from peakscope.data.formats.decoding import ENCODINGS
 from peakscope.data.limits import MAX_BYTES, check_bytes
@@ -22,7 +22,7 @@ from peakscope.data.table import Column, Table, as_text
 from peakscope.data.variables import Selection, labels_in, select
 from peakscope.runtime.arrays import Floats, Ints
 
-__all__ = ["interpret", "load", "read", "read_file"]
+__all__ = ["interpret", "load", "located", "read", "read_file"]
 
 
 def load(
@@ -51,8 +51,14 @@ def load(
     return interpret(read_file(path), reading, None if labels is None else read_file(labels))
 
 
+def located(path: str | PathLike[str]) -> Path:
+    """The file that `path` means: "~/a.csv" is in the home folder, and "~a.csv" is here."""
+    file = Path(path)
+    return file.expanduser() if file.parts[:1] == ("~",) else file
+
+
 def read_file(path: str | PathLike[str]) -> Source:
-    file = Path(path).expanduser()
+    file = located(path)
     try:
         check_bytes(size := file.stat().st_size)
         with file.open("rb") as stream:
@@ -124,28 +130,10 @@ def _dataset(selection: Selection, reading: Reading, labels: Source | None) -> D
 
 
 def _distances(table: Table, reading: Reading) -> tuple[Table, Floats | None]:
-    """If the table is a distance matrix: one with a row for each item, and the matrix."""
     insist = reading.kind == "distances"
     if not insist and (reading.kind or reading.features or reading.bag or table.bag):
         return table, None
-    numeric = [c for c in table.columns if c.numbers is not None and c.name not in table.beside]
-    # One more column, at either end, may number the rows or hold their labels.
-    spare = len(numeric) == table.n_rows + 1
-    for columns in (numeric[1:], numeric[:-1]) if spare else (numeric,):
-        if (matrix := square_distances(columns, insist and not spare)) is not None:
-            inside = set(columns)
-            beside = tuple(column.name for column in table.columns if column not in inside)
-            return replace(table, beside=beside).noting("The table is a distance matrix."), matrix
-    if found := listed_distances(numeric, insist):
-        note = "Each line holds two items and their distance."
-        items = Table((Column.of("id", found[1]),), beside=("id",), notes=(*table.notes, note))
-        return items, found[0]
-    if insist:
-        raise DataError(
-            f"A table of {table.n_rows:,} × {len(numeric):,} numbers is neither a square distance "
-            "matrix nor lines of “i j distance”. Set kind to points."
-        )
-    return table, None
+    return distances_in(table, insist)
 
 
 def _with_outside_labels(

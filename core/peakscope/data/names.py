@@ -1,6 +1,7 @@
 """What the name of a column or a variable says about its role."""
 
 import re
+from functools import lru_cache
 
 
 def _names(pattern: str) -> re.Pattern[str]:
@@ -30,19 +31,28 @@ ID = _names(
     _ending("ids?|uuid")
     + r"|(row|sample|record|serial|case|subject|student)[\W_]?(no\.?|num(ber)?|names?|id|index)"
     + r"|index|idx|no\.|(?-i:No)|nr\.?|#|row|names?|unnamed: \d+(\.\d+)?|__index_level_\d+__"
-    + r"|.*(编号|序号|学号|代码|名称|姓名)"
+    + r"|\.\.\.1|.*(编号|序号|学号|代码|名称|姓名)"
 )
 DATE = _names(_ending("date|datetime|timestamp") + "|datum|.*日期")
-BAG = _names(
-    r"bags?([\W_]?(ids?|names?|idx|index|no|num(ber)?))?|molecule[\W_]?name|包(号|编号|名)?"
-)
+BAG_ID = _names(r"(mil)?bag|bags?[\W_]?(ids?|names?|idx|index|no|num(ber)?)|包(号|编号|名)?")
+BAG = _names(BAG_ID.pattern + r"|bags|molecule[\W_]?name")
+BAG_SIZES = _names(r"bags?[\W_]?(sizes?|len(gths?)?)|n(um)?[\W_]?inst(ances?)?")
 DATA = _names(r"x|data([\W_]?(matrix|set))?|fea|feat(ure)?s?|points|samples|bags")
-FEATURE_NAMES = _names(r"(feature|var(iable)?|col(umn)?|attribute)[\W_]?names|columns|header")
+FEATURE_NAMES = _names(
+    r"(feature|var(iable)?|col(umn)?|attribute)[\W_]?names|columns|(col)?headers?"
+)
 COORDINATE = _names(
     r"((pos|coord)[\W_]?)?[xyz]([\W_].*|坐标)?|lat(itude)?|lon(g|gitude)?|lng|easting|northing|[经纬]度"
 )
 COMPONENT = _names(r"(pca?|umap|t-?sne|mds|comp(onent)?)[\W_]?\d+")
 TOTAL = _names(r"((grand|sub)\W?)?(totals?|sum|summe|gesamt|合计|总计|总和|小计)\s*[:：]?")
+MEAN = _names(r"(average|mean|mittelwert|moyenne|平均[值数]?|均值)\s*[:：]?")
+UNNAMED = _names(r"column \d+")
+RESULT = _names(
+    r"((sub_)?cluster|rho|delta|theta|halo|confidence|representative|candidate_frequency)(_\d+)?"
+)
+TRUE = frozenset({"true", "wahr", "vrai"})
+FLAGS = TRUE | {"false", "falsch", "faux"}
 
 
 def stem(name: str) -> str:
@@ -50,6 +60,7 @@ def stem(name: str) -> str:
     return re.sub(r"\d+", "", name.lower())
 
 
+@lru_cache(maxsize=2**14)
 def label_rank(name: str) -> int | None:
     """How surely `name` means the true classes: 0 is the surest, None not at all."""
     return next((rank for rank, names in enumerate(LABELS) if names.fullmatch(name)), None)

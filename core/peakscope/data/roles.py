@@ -26,6 +26,20 @@ def holds_classes(column: Column) -> bool:
     return len(levels) > 0 and len(levels) <= max(present / 2, min(10, len(codes) - 1))
 
 
+def holds_flags(column: Column) -> bool:
+    """Whether its words are True and False."""
+    levels = column.coded[1] if column.numbers is None else ()
+    return len(levels) > 0 and all(level.lower() in names.FLAGS for level in levels)
+
+
+def earlier_results(table: Table, columns: Sequence[Column]) -> list[Column]:
+    """Those of `columns` that an export added: "cluster", and a method's values after it."""
+    if "cluster" not in table:
+        return []
+    after = set(table.names[table.names.index("cluster") :])
+    return [c for c in columns if c.name in after and names.RESULT.fullmatch(c.name)]
+
+
 def _is_grouped(column: Column) -> bool:
     """Whether each value fills one unbroken run of rows."""
     codes, levels = column.coded
@@ -80,7 +94,7 @@ def looks_like_label(columns: Sequence[Column], end: int, named: bool) -> bool:
     if column.numbers is None:
         shared = [peer for peer in peers if set(peer.coded[1]) & set(levels)]
         if len(numeric) * 2 >= len(peers):
-            return True
+            return not (shared and holds_flags(column))
         return not shared and (_share_values(peers) or (end == -1 and not named))
     if len(levels) > len(codes) / 2 or (len(peers) == 1 and (end == 0 or peers[0].whole)):
         return False
@@ -155,7 +169,8 @@ def guessed_bag(table: Table) -> tuple[Column, Column | None] | None:
     for column in table.columns:
         if names.BAG.fullmatch(column.name) and (column.numbers is None or column.whole):
             is_weak = column.name.lower() == "bags"  # As likely a count of bags.
-            if len(column.coded[1]) < table.n_rows and (not is_weak or _is_grouped(column)):
+            repeats = len(column.coded[1]) < table.n_rows and (not is_weak or _is_grouped(column))
+            if repeats or names.BAG_ID.fullmatch(column.name):
                 return column, None
     if table.named or len(table.columns) < 4:
         return None
@@ -185,7 +200,7 @@ def guessed_ids(table: Table, columns: Sequence[Column]) -> list[Column]:
 
 
 def _is_date(column: Column) -> bool:
-    if column.numbers is None and any(_DATE.match(cell) for cell in column.values[:3]):
+    if column.numbers is None and any(map(_DATE.match, column.values[:3])):
         return True
     return bool(names.DATE.fullmatch(column.name))
 
@@ -201,6 +216,8 @@ def _is_id(table: Table, column: Column, n_numeric: int) -> bool:
     count = table.n_rows
     if column.numbers is None:
         return len(column.coded[1]) > 0.9 * count and (n_numeric > 0 or count > 16)
+    if column.name in ("X", "X.1") and "y" not in table and "Y" not in table:  # R's row names.
+        return count >= 10 and np.array_equal(column.numbers, np.arange(1, count + 1))
     is_first = column is table.columns[0]
     if not column.whole or not (is_first or column is table.columns[-1]):
         return False

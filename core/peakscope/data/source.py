@@ -21,11 +21,11 @@ from peakscope.data.formats.grid import columns_of, table_of
 from peakscope.data.formats.isolation import parse_apart
 from peakscope.data.formats.text import text_table
 from peakscope.data.reading import Reading
-from peakscope.data.table import Table
+from peakscope.data.table import Table, as_text
 
 EXTENSIONS = (
     *("csv", "tsv", "txt", "dat", "data", "gz", "zip", "mat"),
-    *("xlsx", "xls", "ods", "arff", "npy", "npz", "parquet"),
+    *("xlsx", "xls", "ods", "arff", "npy", "npz", "parquet", "mtx"),
 )
 LAYOUT_CHOICES = ("encoding", "separator", "decimal", "header", "footer")
 
@@ -33,6 +33,7 @@ _SIGNATURES = {
     b"MATLAB ": "MATLAB",
     b"\x89HDF": "MATLAB",
     b"\x93NUMPY": "NumPy",
+    b"%%MatrixMarket": "Matrix Market",
     b"PAR1": "Parquet",
     b"\xd0\xcf\x11\xe0": "spreadsheet",
 }
@@ -96,8 +97,9 @@ def read(name: str, content: bytes) -> Source:
     return Source(name, digest, variables, tuple(notes), is_matlab=form == "MATLAB")
 
 
-def _sheet(rows: list[list[str]]) -> Cells:
-    return Cells(partial(table_of, columns_of(rows)), len(rows) * len(rows[0]))
+def _sheet(rows: list[list[Any]]) -> Cells:
+    columns = columns_of([list(map(as_text, row)) for row in rows])
+    return Cells(partial(table_of, columns), len(rows) * len(rows[0]))
 
 
 def _octave_matrices(content: bytes) -> dict[str, bytes]:

@@ -1,5 +1,6 @@
 """The user's own rows and columns. Every format is brought to this shape."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,13 +41,14 @@ class Column:
     @cached_property
     def coded(self) -> tuple[Ints, NDArray[Any]]:
         """Each cell's index among the sorted distinct values (−1: missing), and those values."""
-        import pandas as pd
-
-        codes, levels = pd.factorize(self.values, sort=True)
-        if levels.dtype != object:
-            return codes, levels
-        present = np.array([level not in MISSING_WORDS for level in levels], bool)
-        return np.append(np.where(present, present.cumsum() - 1, -1), -1)[codes], levels[present]
+        if self.values.dtype != object:
+            levels, codes = np.unique(self.values, return_inverse=True)
+            known = np.count_nonzero(levels == levels)  # NaN sorts last.
+            return np.where(codes < known, codes, -1), levels[:known]
+        cells = self.values.tolist()
+        words = sorted(set(cells) - MISSING_WORDS)
+        places = dict.fromkeys(MISSING_WORDS, -1) | dict(zip(words, itertools.count()))
+        return np.fromiter(map(places.get, cells), np.intp, len(cells)), np.array(words, object)
 
     @property
     def missing(self) -> Flags:

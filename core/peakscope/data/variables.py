@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from peakscope.data import names
 from peakscope.data.errors import AmbiguousError, DataError, listed
@@ -53,6 +54,8 @@ def select(source: Source, reading: Reading) -> Selection:
     near = {key: vector for key, vector in vectors.items() if key != path}
     siblings = [vector for key, vector in near.items() if _parent(key) == _parent(path)]
     outer = [vector for key, vector in near.items() if path.startswith(_parent(key))]
+    inner = [v for key, v in near.items() if _parent(_parent(key)[:-1]) == _parent(path)]
+    siblings += [v for v in inner if names.BAG_ID.fullmatch(v.name) and v not in siblings]
     companions = [v for v in siblings or outer if len(v.values) > 1]
     if isinstance(data, np.ndarray):
         data = data.reshape(len(data), -1)
@@ -107,17 +110,20 @@ def _vector(path: str, part: Variable) -> Column | None:
     if isinstance(part, Table):
         if len(part.columns) > 1:
             is_pair = is_label and len(part.columns) == 2
-            return replace(part.columns[1], name=name) if is_pair else None
+            return replace(part.columns[0 if part.bag else 1], name=name) if is_pair else None
         column = part.columns[0]
         return column if part.named and not is_label else replace(column, name=name)
     if isinstance(part, Cells):
         return None
     if part.ndim == 1:
         return Column.of(name, part)
-    if is_label and part.dtype.kind in "biuf":
-        for one_hot in (part > 0, part.T > 0):
-            if (one_hot.sum(axis=1) == 1).all():
-                return Column.of(name, one_hot.argmax(axis=1) + 1)
+    return _from_one_hot(name, part) if is_label else None
+
+
+def _from_one_hot(name: str, matrix: NDArray[Any]) -> Column | None:
+    for one_hot in (matrix > 0, matrix.T > 0) if matrix.dtype.kind in "biuf" else ():
+        if (one_hot.sum(axis=1) == 1).all():
+            return Column.of(name, one_hot.argmax(axis=1) + 1)
     return None
 
 
@@ -203,11 +209,23 @@ def _with_companions(
             table = _renamed(table, vector)
     others = []
     for vector in sorted(companions, key=likeness):  # y_test comes first beside X_test.
-        if fitted := _fitted(vector, table.n_rows):
+        sizes = vector.values if names.BAG_SIZES.fullmatch(vector.name) and vector.whole else None
+        if sizes is not None and not table.bag and sizes.min() > 0 and sizes.sum() == table.n_rows:
+            owners = np.repeat(np.arange(len(sizes)) + 1, sizes.astype(np.int64))
+            table = table.with_column(Column.of("bag", owners))
+        elif fitted := _fitted(vector, table.n_rows):
             table = table.with_column(fitted)
         else:
             others.append(vector)
     return table, tuple(others)
+
+
+def _has_pandas_name(table: Table) -> bool:
+    """pandas calls a lone column 0. Where 0 is also a class, only a blank corner shows it."""
+    codes = table.columns[-1].coded[0]
+    if table.n_rows < 3 or as_text(table.columns[-1].values[0]) != "0":
+        return False
+    return bool(table.columns[0].missing[0] or codes[0] not in codes[1:])
 
 
 def labels_in(source: Source, table: Table, counts: tuple[int, ...]) -> Column:
@@ -216,10 +234,16 @@ def labels_in(source: Source, table: Table, counts: tuple[int, ...]) -> Column:
     for path, part in source.variables.items():
         if isinstance(part, Cells):
             found += [part.table(Reading())[0], part.table(Reading(header=0))[0]]
+            if _has_pandas_name(found[-1]):
+                found.append(part.table(Reading(header=1))[0])
         elif isinstance(part, Table):
             found.append(part)
-        elif vector := _vector(path, part):
+        elif vector := _vector(path, part) or _from_one_hot(_leaf(path), part):
             found.append(Table((vector,)))
+    for index, part in enumerate(found):
+        is_coded = min(part.n_rows, len(part.columns)) > 1 and all(c.whole for c in part.columns)
+        if is_coded and (vector := _from_one_hot("label", matrix_of(part.columns))):
+            found[index] = Table((vector,))
     found += [_transposed(part) for part in found if part.n_rows == 1 and not part.named]
     options = [
         (column, part)

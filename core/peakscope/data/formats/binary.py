@@ -1,16 +1,17 @@
-"""NumPy, Parquet and spreadsheet files. These run in the child process."""
+"""NumPy, Parquet and Matrix Market files. These run in the child process."""
 
 import io
 import math
 import zipfile
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from peakscope.data.errors import DataError, listed
+from peakscope.data.errors import listed
 from peakscope.data.limits import check_cells, check_table, check_unpacked
-from peakscope.data.table import Column, Table, as_text, distinct_names
+from peakscope.data.table import Column, Table, distinct_names
 
 Variables = tuple[dict[str, Any], list[str]]
 
@@ -34,7 +35,7 @@ def dense(sparse: Any) -> NDArray[Any]:
 
 
 def numpy_variables(content: bytes) -> Variables:
-    if not zipfile.is_zipfile(io.BytesIO(content)):
+    if content.startswith(np.lib.format.MAGIC_PREFIX):
         members = {"data": content}
     else:
         archive = zipfile.ZipFile(io.BytesIO(content))
@@ -52,13 +53,28 @@ def numpy_variables(content: bytes) -> Variables:
                 f"{listed([name])} holds Python objects or complex numbers, which are not read. "
                 "Save it as an array of real numbers or of strings."
             )
+        elif not array.size:
+            continue
         elif array.dtype.names:
-            variables[name] = Table(
-                tuple(Column.of(key, plain_array(array[key]).ravel()) for key in array.dtype.names)
-            )
-        elif array.size:
-            variables[name] = plain_array(array)
+            variables[name] = _table([(key, array.ravel()[key]) for key in array.dtype.names])
+        else:
+            array = plain_array(array)
+            is_grid = (
+                array.ndim == 2 and array.dtype.kind in "US"
+            )  # Numbers and words, all as text.
+            variables[name] = array.tolist() if is_grid else array
     return variables, notes
+
+
+def _table(fields: list[tuple[str, NDArray[Any]]]) -> Table:
+    """A field that holds a list in each row becomes several columns."""
+    columns = [
+        (name if values.ndim == 1 else f"{name} {number}", plain_array(part))
+        for name, values in fields
+        for number, part in enumerate(values.reshape(len(values), -1).T, 1)
+    ]
+    names = distinct_names(name for name, _ in columns)
+    return Table(tuple(map(Column.of, names, (values for _, values in columns))))
 
 
 def _array(member: bytes) -> NDArray[Any] | None:
@@ -92,28 +108,17 @@ def parquet_variables(content: bytes) -> Variables:
             cells = cells.cast(getattr(cells.type, "value_type", pa.string()))
         values = cells.to_numpy()
         if isinstance(values[0], np.ndarray) and len({np.shape(cell) for cell in values}) == 1:
-            columns += [(f"{name} {i}", part) for i, part in enumerate(np.stack(values).T, 1)]
-        else:
-            columns.append((name, values))
-    names = distinct_names(name for name, _ in columns)
-    typed = (Column.of(n, plain_array(v)) for n, (_, v) in zip(names, columns, strict=True))
+            values = np.stack(values)
+        columns.append((name, values))
+    typed = _table(columns)
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    return {"data": Table(tuple(typed), beside=tuple(name for name in names if name in index))}, []
+    return {"data": replace(typed, beside=tuple(n for n in typed.names if n in index))}, []
 
 
-def sheet_variables(content: bytes) -> Variables:
-    """Each sheet as rows of text, so that titles and headers are found as in a text file."""
-    from python_calamine import CalamineWorkbook, PasswordError
+def market_variables(content: bytes) -> Variables:
+    import scipy.io
 
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    except PasswordError:
-        raise DataError("The spreadsheet has a password. Save a copy without one.") from None
-    sheets = {}
-    for name in workbook.sheet_names:
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        check_table(sheet.height, sheet.width)
-        rows = [[as_text(cell) for cell in row] for row in sheet.to_python()]
-        if any(map(any, rows)):
-            sheets[name] = rows
-    return sheets, []
+    check_cells(*scipy.io.mminfo(io.BytesIO(content))[:2])
+    matrix = scipy.io.mmread(io.BytesIO(content))
+    matrix = matrix if isinstance(matrix, np.ndarray) else dense(matrix)
+    return {} if np.iscomplexobj(matrix) or not matrix.size else {"data": plain_array(matrix)}, []

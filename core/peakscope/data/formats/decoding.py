@@ -6,7 +6,7 @@ import chardet
 
 from peakscope.data.errors import DataError, listed
 
-ENCODINGS = ("utf-8", "gb18030", "cp1252", "utf-16", "big5", "cp932", "euc-kr", "cp1251")
+ENCODINGS = ("utf-8", "gb18030", "cp1252", "utf-16", "big5", "cp932", "cp949", "cp1250", "cp1251")
 _USUAL = (*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32")
 _WINDOW = 2**16
 

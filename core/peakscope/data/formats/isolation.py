@@ -5,6 +5,7 @@ the app's process serves everybody. The file goes to the child through a pipe, n
 """
 
 import contextlib
+import os
 import pickle
 import subprocess
 import sys
@@ -23,18 +24,24 @@ _READERS = {
     "MATLAB": ("matlab", "matlab_variables"),
     "NumPy": ("binary", "numpy_variables"),
     "Parquet": ("binary", "parquet_variables"),
-    "spreadsheet": ("binary", "sheet_variables"),
+    "spreadsheet": ("sheets", "sheet_variables"),
+    "Matrix Market": ("binary", "market_variables"),
 }
 
 
 def parse_apart(form: str, content: bytes) -> tuple[dict[str, Any], list[str]]:
     """The variables in a file of the format `form`, and notes on what could not be read."""
-    import psutil
-
     deadline = time.monotonic() + limits.MAX_READER_SECONDS
-    command = [sys.executable, "-P", "-m", __name__, form]
-    pipe = subprocess.PIPE
-    child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+    child = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, form],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # A reader needs no pool of threads.
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    import psutil  # While the child starts.
+
     with child, ThreadPoolExecutor(1) as thread:
         try:
             talk = thread.submit(child.communicate, content)
@@ -42,7 +49,8 @@ def parse_apart(form: str, content: bytes) -> tuple[dict[str, Any], list[str]]:
                 report("Reading the file", 0)
                 with contextlib.suppress(psutil.Error):
                     # On Windows the child is a launcher, and the reader is its child.
-                    family = [process := psutil.Process(child.pid), *process.children()]
+                    family = [psutil.Process(child.pid)]
+                    family += family[0].children() if psutil.WINDOWS else []
                     if sum(p.memory_info().rss for p in family) > limits.MAX_READER_BYTES:
                         raise DataError(f"The {form} file is damaged, or too large to unpack.")
                 if time.monotonic() > deadline:
@@ -75,6 +83,8 @@ def _answer(form: str) -> None:
     except ImportError:
         sys.exit(_NO_READER)
     pickle.dump(answer, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
+    sys.stdout.flush()
+    os._exit(0)  # Taking the libraries down again would only keep the parent waiting.
 
 
 if __name__ == "__main__":

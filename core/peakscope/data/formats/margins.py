@@ -1,7 +1,6 @@
 """The rows above and below the data: titles, names, units, totals and remarks."""
 
 import re
-from itertools import pairwise
 
 import numpy as np
 
@@ -30,6 +29,9 @@ def header_rows(top: list[Row]) -> int:
     numeric = _numeric_columns(top[len(top) // 2 :])
     if not numeric:
         return _header_rows_over_text(top)
+    rules = [i for i, row in enumerate(top[:6]) if re.fullmatch(r"-{10,}", "".join(row))]
+    if rules and len(top[0]) == 1 and _is_word(top[0][0]):  # A heading, ruled off.
+        return rules[0] + 1
     filled = np.median([sum(map(bool, row)) for row in top[len(top) // 2 :]])
     header, has_names = 0, False
     for index, row in enumerate(top):
@@ -41,6 +43,8 @@ def header_rows(top: list[Row]) -> int:
             if numbers or not (words > 1 or _is_units(row, top[index + 1 :])):
                 break
             header = index + 1
+        elif index == header and _names_a_matrix(row, top[index + 1 :]):
+            return index + 1
         elif words > numbers or (words and not index and words == numbers):
             header, has_names = index + 1, count >= filled and len(row) > 1
         elif index == header and _is_word(row[0]) and count == 1 < filled:
@@ -55,7 +59,18 @@ def header_rows(top: list[Row]) -> int:
 def _is_units(row: Row, below: list[Row]) -> bool:
     """A dash stands for no unit, unless the table uses it for missing cells."""
     cells = {cell for cell in row if cell}
-    return all(map(_UNIT.fullmatch, cells)) and not any(cells.intersection(r) for r in below)
+    are_roles = cells <= {"class", "meta", "ignore"}  # The third row of Orange's header.
+    return (are_roles or all(map(_UNIT.fullmatch, cells))) and not any(
+        cells.intersection(r) for r in below
+    )
+
+
+def _names_a_matrix(row: Row, below: list[Row]) -> bool:
+    """The ids that also stand down the side of a distance matrix."""
+    side = [other[0] for other in below[:20]]
+    if len(side) < 3 or is_number(row[0]) or row[1:21] != side:
+        return False
+    return bool(re.fullmatch(r"0([.,]0*)?", below[0][1]))
 
 
 def _is_numbered_header(row: Row, below: list[Row], numeric: list[int]) -> bool:
@@ -69,16 +84,25 @@ def _is_numbered_header(row: Row, below: list[Row], numeric: list[int]) -> bool:
     if below and any(known):
         return True
     cells = [row[column] for column in numeric if is_number(row[column])][:20]
-    if len(cells) < 2 or not all(cell.isdecimal() for cell in cells):
+    if len(cells) < 2 or not all(re.fullmatch(r"\d{1,15}(\.\d+)?", cell) for cell in cells):
         return False
-    if any(int(second) - int(first) != 1 for first, second in pairwise(cells)):
+    steps = np.diff(np.array(cells, float))
+    if steps[0] <= 0 or not np.allclose(steps, steps[0]):
+        return False
+    are_whole = all(map(str.isdecimal, cells))
+    if len(cells) > 3 and len(below) >= 8:  # A scale, such as wavelengths, over measurements.
+        whole = np.mean([other[column].isdecimal() for other in below for column in numeric[:20]])
+        if (are_whole and whole < 0.3) or (not row[0] and 0 not in numeric and below[0][0]):
+            return True
+    if not are_whole or steps[0] != 1:
         return False
     if not row[0] and all(other[0] for other in below):
         return bool(below)
     if 1900 < int(cells[0]) < 2100:
         return len(cells) > 2 and not set(cells) & later
     fractions = all(not other[column].isdecimal() for other in below for column in numeric[:2])
-    return cells[0] == "0" and len(below) > 2 and (fractions or len(cells) > 5)
+    are_far = len(cells) > 2 and all(len(o[c]) > 1 for o in below[:1] for c in numeric)
+    return cells[0] == "0" and len(below) > 2 and (fractions or are_far or len(cells) > 5)
 
 
 def _header_rows_over_text(top: list[Row]) -> int:
@@ -92,11 +116,13 @@ def footer_rows(bottom: list[Row]) -> int:
     """The rows from a total on, or the remarks that fill only the first cell of the last rows."""
     numeric = _numeric_columns(bottom)
     totals = [i for i, row in enumerate(bottom) if any(map(names.TOTAL.fullmatch, row))]
+    are_named = len({row[0] for row in bottom}) == len(bottom)  # Else "average" may be a class.
     footer = 0
     for index in range(len(bottom) - 1, 0, -1):
         row = bottom[index]
         is_remark = len(numeric) > 1 and not any(row[1:]) and re.search(r"\D[ :：]", row[0])
-        if not ((is_remark and (0 in numeric or re.search("[:：]", row[0]))) or totals == [index]):
+        is_summary = totals == [index] or (are_named and names.MEAN.fullmatch(row[0]))
+        if not ((is_remark and (0 in numeric or re.search("[:：]", row[0]))) or is_summary):
             break
         footer += 1
     return footer

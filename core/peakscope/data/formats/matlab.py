@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import struct
 import zlib
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from peakscope.data.table import Column, Table, as_text
 
 _COMPRESSED = 15
 _MOST_VIEWS = 8
+_FEWEST_VIEW_ROWS = 50
 
 
 def matlab_variables(content: bytes) -> Variables:
@@ -96,7 +98,7 @@ def _variables(path: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:
     if scipy.sparse.issparse(value):
         value = dense(value)
     if isinstance(value, dict):
-        for name, part in value.items():
+        for name, part in _with_signs_joined(value).items():
             yield from _variables(f"{path}.{name}" if path else name, part, depth + 1)
     elif isinstance(value, scipy.io.matlab.MatlabOpaque):
         yield as_text(value[0][0]) if path == "None" else path, None
@@ -113,18 +115,47 @@ def _variables(path: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:
     elif value.dtype.kind == "U":
         yield path, plain_array(np.char.strip(value))
     else:
-        yield path, plain_array(value, 0 if value.shape[0] > value.shape[-1] else -1)
+        yield path, plain_array(value, 0 if _has_items_first(value.shape) else -1)
+
+
+def _has_items_first(shape: tuple[int, ...]) -> bool:
+    """MATLAB stacks images along the last axis, as square ones show."""
+    return shape[0] > shape[-1] and shape[0] != shape[1]
+
+
+def _with_signs_joined(fields: dict[str, Any]) -> dict[str, Any]:
+    """A cell of positive bags and one of negative bags, as one cell of bags and labels."""
+    cells = [name for name, part in fields.items() if getattr(part, "dtype", None) == np.object_]
+    signs = [
+        [name for name in cells if re.fullmatch(rf"(bags?_?)?{sign}(_?bags?)?", name, re.I)]
+        for sign in ("pos(itive)?", "neg(ative)?")
+    ]
+    if [len(found) for found in signs] != [1, 1] or "bags" in fields:
+        return fields
+    labels = {signs[0][0]: 1, signs[1][0]: 0}
+    rows = [(bag, np.array([label])) for name, label in labels.items() for bag in fields[name].flat]
+    joined = np.fromiter((entry for row in rows for entry in row), object).reshape(-1, 2)
+    return {name: part for name, part in fields.items() if name not in labels} | {"bags": joined}
 
 
 def _cell_variables(path: str, cell: NDArray[Any], depth: int) -> Iterator[tuple[str, Any]]:
     if all(map(_is_scalar, cell.flat)):
         words = np.array([_word(entry) for entry in cell.flat], object).reshape(len(cell), -1)
         yield path, _scalars(cell.ravel()) if 1 in words.shape else words.tolist()
-    elif cell.ndim == 2 and (bags := _bags(cell if len(cell) >= cell.shape[1] else cell.T)):
+    elif cell.ndim == 2 and (bags := _bags(cell if _has_a_bag_a_row(cell) else cell.T)):
         yield path, bags
     else:
         for number, entry in enumerate(cell.ravel("F"), 1):
             yield from _variables(f"{path}{{{number}}}", entry, depth + 1)
+
+
+def _has_a_bag_a_row(cell: NDArray[Any]) -> bool:
+    has_labels = cell.shape[1] <= 4 and any(all(map(_is_scalar, part)) for part in cell.T)
+    return has_labels or len(cell) >= cell.shape[1]
+
+
+def _is_vector(entry: Any) -> bool:
+    return isinstance(entry, np.ndarray) and 1 in entry.shape and entry.dtype.kind in "biuf"
 
 
 def _is_scalar(entry: Any) -> bool:
@@ -144,19 +175,24 @@ def _scalars(entries: NDArray[Any]) -> NDArray[Any]:
 def _bags(cell: NDArray[Any]) -> Table | None:
     """A cell with a row for each bag: its instances, and perhaps its label and its name."""
     scalars = [part for part in cell.T if all(map(_is_scalar, part))]
-    first = next(part for part in cell.T if not all(map(_is_scalar, part)))
+    arrays = [part for part in cell.T if not all(map(_is_scalar, part))]
+    first, *others = sorted(arrays, key=lambda part: all(map(_is_vector, part)))
     bags = [dense(bag) if scipy.sparse.issparse(bag) else bag for bag in first]
-    if len(bags) < 2 or not all(isinstance(b, np.ndarray) and b.dtype.kind in "biuf" for b in bags):
+    if not all(isinstance(b, np.ndarray) and b.dtype.kind in "biuf" for b in bags):
         return None
-    if any(bag.ndim != 2 for bag in bags):
+    if any(bag.ndim != 2 for bag in bags) or (len(bags) < 2 and not scalars):
         return None
     if empty := [number for number, bag in enumerate(bags, 1) if not bag.size]:
         if scalars:
             raise DataError(f"Bag {empty[0]} has no instances. Remove it from the cell array.")
         return None
-    if len({bag.shape[1] for bag in bags}) > 1:
-        # A few matrices with the same rows are views of one data set; many are bags stored d × n.
-        if len({len(bag) for bag in bags}) > 1 or (len(bags) <= _MOST_VIEWS and not scalars):
+    # A few matrices with the same rows are views of one data set; many are bags stored d × n.
+    heights, widths = ({bag.shape[axis] for bag in bags} for axis in (0, 1))
+    are_few = len(bags) <= _MOST_VIEWS and not scalars and len(heights) == 1
+    if are_few and min(heights) >= (2 if len(widths) > 1 else _FEWEST_VIEW_ROWS):
+        return None
+    if len(widths) > 1:
+        if len(heights) > 1:
             return None
         bags = [bag.T for bag in bags]
     owner = np.repeat(np.arange(len(bags)), [len(bag) for bag in bags])
@@ -168,4 +204,8 @@ def _bags(cell: NDArray[Any]) -> Table | None:
         column = Column.of("name" if is_name else "label", values)
         table = table.with_column(column.take(owner))
         label = label or (None if is_name else table.names[-1])
+    for part in others if label is None else ():  # Only the instances have labels.
+        if all(_is_vector(v) and v.size == len(bag) for v, bag in zip(part, bags, strict=True)):
+            marks = Column.of("label", np.concatenate([vector.ravel() for vector in part]))
+            table = table.with_column(marks) if marks.whole else table
     return replace(table, bag="bag", label=label)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from peakscope.data.errors import DataError, listed
 from peakscope.data.table import MISSING_WORDS, Column, is_whole
@@ -19,8 +20,11 @@ from peakscope.runtime.arrays import Floats
 NO_NUMBER = MISSING_WORDS | {
     *("-", "--", "—", "–", ".", "na", "NAN", "None", "none", "missing", "<NA>", "缺失"),
     *("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
+    *("#NV", "#WERT!", "#ZAHL!", "#BEZUG!", "#N/D", "#N/B", "#VALEUR!", "#¡VALOR!", "#¡DIV/0!"),
 }
 _SAMPLE = 200
+# Codes such as 007, and ids too long for a float, must come out as they went in.
+_CODE = r"^(0\d+|\d{16,})$"
 _NUMBER = re.compile(
     r"(?P<open>\()?(?P<sign>[-+]?)[$€£¥]? ?(?P<inner_sign>-?)"
     r"(?P<digits>\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+|inf(?:inity)?)"
@@ -38,6 +42,7 @@ def _match(cell: str) -> re.Match[str] | None:
     return _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).replace("−", "-").strip())
 
 
+@lru_cache(maxsize=4096)
 def is_number(cell: str) -> bool:
     return any(_number(cell, mark) is not None for mark in ".,")
 
@@ -45,12 +50,12 @@ def is_number(cell: str) -> bool:
 def decimal_marks(cells: Iterable[str]) -> Counter[str]:
     """How many cells can only have "." or "," as their decimal mark; "?" counts those as 1,234."""
     marks: Counter[str] = Counter()
-    for cell in cells:
+    for cell, count in Counter(cells).items():
         point, comma = _number(cell, "."), _number(cell, ",")
         if (point is None) != (comma is None):
-            marks["." if comma is None else ","] += 1
+            marks["." if comma is None else ","] += count
         elif point != comma and "," in cell:
-            marks["?"] += 1
+            marks["?"] += count
     return marks
 
 
@@ -71,27 +76,65 @@ def _number(cell: str, decimal: str) -> float | None:
     return -number if negative else number
 
 
-def typed_column(name: str, cells: Any, decimal: str) -> Column:
-    """`cells` is an Arrow array of strings. A column is numeric when most of its cells are."""
+def typed_block(titles: Sequence[str], block: Sequence[Any], decimal: str) -> list[Column]:
+    """Arrow columns of strings. Many short ones cost far less together, if they are of one kind."""
+    if len(block) > 1:
+        cells = pa.chunked_array([chunk for part in block for chunk in _chunks(part)])
+        distinct, codes = _coded(cells)
+        distinct, codes = pc.utf8_trim_whitespace(distinct), codes.reshape(len(block), -1)
+        if not any(map(is_number, distinct[:_SAMPLE].to_pylist())):
+            words = np.array(distinct.to_pylist(), object)
+            are_words = np.array([word not in NO_NUMBER for word in words])
+            if are_words[codes].any(axis=1).all() and not any(map(is_number, words)):
+                return [Column(t, row, None) for t, row in zip(titles, words[codes], strict=True)]
+        numbers = _cast(distinct) if decimal == "." else None
+        numbers = _cast_around_gaps(distinct, decimal) if numbers is None else numbers
+        if numbers is not None and not _has_codes(distinct):
+            are_whole = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)
+            rows = zip(titles, numbers[codes], are_whole[codes].all(axis=1), strict=True)
+            return [Column.of(t, row.astype(np.int64) if whole else row) for t, row, whole in rows]
+    return [_typed_column(t, cells, decimal) for t, cells in zip(titles, block, strict=True)]
+
+
+def _chunks(cells: Any) -> list[Any]:
+    return cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+
+
+def _array(numbers: Any) -> NDArray[Any]:
+    """Not by `to_numpy`, which imports pandas: that takes longer than reading most files."""
+    return np.from_dlpack(pa.concat_arrays(_chunks(numbers)))
+
+
+def _coded(cells: Any) -> tuple[Any, NDArray[Any]]:
+    """The distinct cells, and each cell's index among them."""
+    distinct = pc.unique(cells)
+    return distinct, _array(pc.index_in(cells, distinct))
+
+
+def _has_codes(cells: Any) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, _CODE)).as_py())
+
+
+def _typed_column(name: str, cells: Any, decimal: str) -> Column:
+    """A column is numeric when most of its cells are."""
     numbers = _cast(cells) if decimal == "." else None
     if numbers is None:
         cells = pc.utf8_trim_whitespace(cells)
-        distinct = pc.unique(cells)
+        distinct, codes = _coded(cells)
         spread = distinct[:: max(1, len(distinct) // _SAMPLE)].to_pylist()
         sample = [cell for cell in spread if cell not in NO_NUMBER]
         if sample and not any(map(is_number, sample)):
-            return _text_column(name, cells)
+            return _text_column(name, distinct, codes)
         marks = decimal_marks(sample)
         if marks["."] != marks[","]:
             decimal = max(".,", key=marks.__getitem__)
         numbers = _cast_around_gaps(cells, decimal)
     if numbers is None:
-        return _spelled_column(name, cells, distinct, decimal)
+        return _spelled_column(name, distinct, codes, decimal)
     if (numbers[:_SAMPLE] > np.floor(numbers[:_SAMPLE])).any():
         return Column(name, numbers, numbers)
-    # Codes such as 007, and ids too long for a float, must come out as they went in.
-    if pc.any(pc.match_substring_regex(cells, r"^(0\d+|\d{16,})$")).as_py():
-        return replace(_text_column(name, cells), numbers=numbers)
+    if _has_codes(cells):
+        return replace(_text_column(name, *_coded(cells)), numbers=numbers)
     if is_whole(numbers) and not np.isnan(numbers).any():
         return Column.of(name, numbers.astype(np.int64))
     return Column(name, numbers, numbers)
@@ -101,10 +144,10 @@ def _cast(cells: Any) -> Floats | None:
     try:
         # A cast that fails on every cell is slow, so a few are tried first.
         cells[: 1 + len(cells) // _SAMPLE].cast(pa.float64())
-        numbers: Floats = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        numbers = cells.cast(pa.float64())
     except pa.ArrowInvalid:
         return None
-    return numbers
+    return _array(numbers.fill_null(np.nan) if numbers.null_count else numbers)
 
 
 def _cast_around_gaps(cells: Any, decimal: str) -> Floats | None:
@@ -116,14 +159,13 @@ def _cast_around_gaps(cells: Any, decimal: str) -> Floats | None:
     return _cast(cells)
 
 
-def _text_column(name: str, cells: Any) -> Column:
-    return Column(name, cells.to_numpy(zero_copy_only=False), None)
+def _text_column(name: str, distinct: Any, codes: NDArray[Any]) -> Column:
+    return Column(name, np.array(distinct.to_pylist(), object)[codes], None)
 
 
-def _spelled_column(name: str, cells: Any, distinct: Any, decimal: str) -> Column:
+def _spelled_column(name: str, distinct: Any, codes: NDArray[Any], decimal: str) -> Column:
     """The slow way, for thousands marks, units, brackets and stray words."""
     words = distinct.to_pylist()
-    codes = pc.index_in(cells, distinct).to_numpy(zero_copy_only=False)
     parsed, units = [], set()
     for word in words:
         parsed.append(_number(word, decimal))
@@ -131,7 +173,7 @@ def _spelled_column(name: str, cells: Any, distinct: Any, decimal: str) -> Colum
             units.add(match["unit"].strip())
     read = np.array([number is not None for number in parsed])[codes]
     unread = ~read & np.array([word not in NO_NUMBER for word in words])[codes]
-    text = _text_column(name, cells)
+    text = _text_column(name, distinct, codes)
     is_category = len(words) <= 12 and unread.sum() > max(2, len(codes) / 10)  # As 2, 4, "more".
     if unread.sum() >= read.sum() or is_category or len(units) > 3:
         return text

@@ -27,6 +27,7 @@ _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 2**16
 _REMARK = re.compile(r"\s*(#+|%+|//)")
 _NOT_A_ROW = re.compile(r"\s*(```.*|\"?sep=.\"?|\x1a)?\s*")
+_WIDE_COMMAS = re.compile(r"(?=.*\d，)[^,;\t]*")
 _NO_SEPARATOR = "\x1f"
 
 
@@ -35,6 +36,9 @@ def text_table(content: bytes, reading: Reading) -> tuple[Table, Reading]:
     text, encoding = decoded(content, reading.encoding)
     try:
         sample = _sample(text)
+        if all(_WIDE_COMMAS.fullmatch(line) for line in sample[len(sample) // 2 :]):
+            text = text.replace("，".encode(), b",")
+            sample = _sample(text)
         separator = reading.separator or _separator(sample)
         delimiter = SEPARATORS.get(separator, _NO_SEPARATOR)
         if separator == "spaces":
@@ -75,6 +79,10 @@ def _cells(lines: Iterable[str], delimiter: str) -> Any:
 def _separator(sample: list[str]) -> str:
     """The one that gives rows of one width and the most cells that are numbers."""
     lines = [line[:2000] for line in sample[len(sample) // 4 :]]
+    # In one column of decimal commas, "4,05" shows that the comma does not part two numbers.
+    are_decimals = all(re.fullmatch(r"-?(0|[1-9]\d*)(,\d+)?\s*", line) for line in lines)
+    if are_decimals and any(re.search(r",0\d", line) for line in lines):
+        return "none"
 
     def merit(separator: str) -> float:
         rows = list(_cells(lines, SEPARATORS[separator]))
@@ -100,6 +108,8 @@ def _width(sample: list[str], delimiter: str) -> int:
     """The usual number of cells; or the header's, where rows leave out their last cells."""
     rows = list(_cells(sample, delimiter))
     width = Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
+    if len(rows) > 4 and all(len(row) == length for length, row in enumerate(rows[1:], 1)):
+        return len(rows[-1])  # A triangle under its size.
     if delimiter != " " and all(rows[0]) and len(rows[0]) == max(map(len, rows)):
         return len(rows[0]) if any(len(row) == len(rows[0]) for row in rows[1:]) else width
     return width
@@ -148,7 +158,9 @@ def _preamble(text: bytes, delimiter: str, width: int) -> tuple[list[Row], int]:
     """The titles and names above the first regular line, and where that line starts."""
     rows: list[Row] = []
     remark: Row = []
-    start = 0
+    sizes, start = _size_lines(text, delimiter, width)
+    if sizes:
+        return sizes, start
     for raw in io.BytesIO(text):
         line = raw.decode()
         marker = _REMARK.match(line)
@@ -159,12 +171,11 @@ def _preamble(text: bytes, delimiter: str, width: int) -> tuple[list[Row], int]:
             remark = [row[0][marker.end() :], *row[1:]]
         elif not _NOT_A_ROW.fullmatch(line):
             numbers = sum(map(is_number, islice(row, 20)))
-            states_size = not start and len(row) < width and str(text.strip().count(b"\n")) in row
             if len(row) == width or line.count('"') % 2:
                 break
-            if numbers > min(len(row), 20) / 2 and not states_size:
+            if numbers > min(len(row), 20) / 2:
                 break
-            rows.append([" ".join(row)] if states_size else row)
+            rows.append(row)
         start += len(raw)
     else:
         return [[" ".join(title)] for title in rows], start
@@ -175,13 +186,27 @@ def _preamble(text: bytes, delimiter: str, width: int) -> tuple[list[Row], int]:
     return _titled(rows, width, is_open=not row[-1]), start
 
 
+def _size_lines(text: bytes, delimiter: str, width: int) -> tuple[list[Row], int]:
+    """Opening lines that count the rows and perhaps the columns, as titles, and where they end."""
+    lines = list(islice(io.BytesIO(text), 2))
+    rows: list[Row] = [*_cells(map(bytes.decode, lines), delimiter), [], []]
+    first, second = rows[:2]
+    is_short = len(first) < width and any(map(str.isdecimal, first))
+    if not (is_short or (width == 2 and first[1:] == ["2"] and "." in "".join(second))):
+        return [], 0
+    used = lines if len(first) == 1 and second == [str(width)] else lines[:1]
+    if str(text.strip().count(b"\n") + 1 - len(used)) not in first:
+        return [], 0
+    return [[f"Size {line.decode().strip()}"] for line in used], sum(map(len, used))
+
+
 def _titled(rows: list[Row], width: int, is_open: bool) -> list[Row]:
     """Titles as one cell each. The last row may be names, with one too few or too many.
 
     R leaves out the first name. Where rows end in a separator (`is_open`), the last is missing.
     """
     titles = [[" ".join(row)] for row in rows]
-    if rows and 1 < len(rows[-1]) == width - 1:
+    if rows and len(rows[-1]) == width - 1 and (width > 2 or rows[-1] == ["x"]):
         titles[-1] = rows[-1] if is_open else ["", *rows[-1]]
     elif rows and len(rows[-1]) > width and not any(rows[-1][width:]):
         titles[-1] = rows[-1][:width]
