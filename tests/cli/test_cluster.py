@@ -71,6 +71,7 @@ def test_lgc_spreads_the_labels_that_a_file_has():
     ("line", "cause"),
     [
         ("cluster none.csv", "Cannot open"),
+        ("cluster ~none.csv", "Cannot open"),
         ("cluster iris.csv --r -1", "r must be"),
         ("cluster iris.csv --method smdp", "works on bags"),
         ("cluster iris.csv --label nope", "no column"),
@@ -116,3 +117,20 @@ def test_python_m_starts_light():
     done = subprocess.run(line, capture_output=True, text=True, check=True)
     assert "peakscope cluster" in done.stdout
     assert "numpy" not in done.stderr
+
+
+def test_no_input_is_overwritten_under_another_name(folder, monkeypatch, capsys):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    (folder / "link.csv").hardlink_to("iris.csv")
+    (folder / "kept").mkdir()
+    shutil.copy("iris.csv", "kept")
+    assert command("cluster iris.csv --out a.csv --save-scene kept/scene.json") == 0
+    for line in (
+        "cluster iris.csv --out link.csv",
+        "cluster ~/iris.csv --out iris.csv",
+        "run kept/scene.json --data iris.csv --out kept/iris.csv",
+        "run kept/scene.json --labels a.csv --out a.csv",
+    ):
+        assert command(line) == 1
+        assert "never overwritten" in capsys.readouterr().err

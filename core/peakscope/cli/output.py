@@ -12,6 +12,7 @@ from peakscope.cli.terminal import progress_bar, say
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted
 from peakscope.data.export import FORMATS, export
+from peakscope.data.loading import located
 from peakscope.evaluation.outcome import result_columns
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.parameters import Settings
@@ -28,7 +29,8 @@ def check_target(
     """Refuse a file that cannot or must not be written, before any work is done."""
     if out is None:
         return
-    if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
+    paths = [located(path) for path in inputs if path]
+    if out.exists() and any(path.exists() and out.samefile(path) for path in paths):
         raise ValueError(f"{out} is an input file, and is never overwritten. Choose another name.")
     if _format_of(out) not in formats:
         raise ValueError(f"The name {out} must end in .{' or .'.join(formats)}.")

@@ -25,18 +25,20 @@ def run(arguments: argparse.Namespace) -> None:
     data = arguments.data or (scene.sample and sample_path(scene.sample))
     data = data or _found(scene.data, arguments.scene, "data")
     labels = scene.labels and (arguments.labels or _found(scene.labels, arguments.scene, "labels"))
-    check_target(arguments.out, (arguments.scene, data, labels, Path(_base_name(scene.data))))
+    # The scene's own files are safe too, even where copies were given in their place.
+    own = [p for file in (scene.data, scene.labels) if file for p in _places(file, arguments.scene)]
+    check_target(arguments.out, (arguments.scene, data, arguments.labels, *own))
     dataset = scene.dataset(read_file(data), read_file(labels) if labels else None)
     compute_and_write(dataset, method_named(scene.method), scene.settings, arguments.out)
 
 
-def _base_name(file: File) -> str:
+def _places(file: File, scene: Path) -> list[Path]:
     """A scene may come from anyone, so it cannot name a folder, with either kind of slash."""
-    return PureWindowsPath(file.name).name
+    return [folder / PureWindowsPath(file.name).name for folder in (scene.parent, Path())]
 
 
 def _found(file: File, scene: Path, role: str) -> Path:
-    for folder in (scene.parent, Path()):
-        if (path := folder / _base_name(file)).is_file():
+    for path in _places(file, scene):
+        if path.is_file():
             return path
     raise ValueError(f"The scene needs the file {listed([file.name])}. Give it with --{role}.")
