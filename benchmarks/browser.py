@@ -160,12 +160,13 @@ def _launch(browser, start, ready: str) -> float:
     return statistics.median(laps[1:])
 
 
-def _first_picture(browser) -> Row:
-    empty = _launch(
-        browser, lambda: _streamlit("empty.py"), "document.querySelector('[data-testid=stText]')"
-    )
-    ours = _launch(browser, serving, "document.querySelector('[data-figure=scatter]')?.plot.frame")
-    return Row("launch to the first picture", "an empty Streamlit page", empty, ours, 0.5)
+def _first_picture(browser) -> Iterator[Row]:
+    text = "document.querySelector('[data-testid=stText]')"
+    empty = _launch(browser, lambda: _streamlit("empty.py"), text)
+    points = "document.querySelector('[data-figure=scatter]')?.plot.frame"
+    for work, ready in (("first picture", points), ("axes", "document.querySelector('.xtick')")):
+        ours = _launch(browser, serving, ready)
+        yield Row(f"launch to the {work}", "an empty Streamlit page", empty, ours, 0.5)
 
 
 def rows() -> Iterator[Row]:
@@ -178,7 +179,7 @@ def rows() -> Iterator[Row]:
             yield from _gestures(browser, visitor, 100_000, 10)
             yield from _million(visitor)
             visitor.context.close()
-        yield _first_picture(browser)
+        yield from _first_picture(browser)
 
 
 if __name__ == "__main__":

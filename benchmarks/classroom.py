@@ -50,7 +50,7 @@ def _student(caller: Caller, desk: tuple[str, str, str], seed: int, until: float
     while (rest := chance.uniform(*PAUSE_SECONDS)) < until - time.monotonic():
         time.sleep(rest)
         value, began = chance.choice(steps), time.perf_counter()
-        caller.send("settings", name=desk[2], value=value).wait(until="pictures")
+        caller.move(desk[2], value)
         moves.append((time.perf_counter() - began, desk, value, caller.labels))
         assert not caller.wait().problem, caller.problem
     return moves

@@ -77,6 +77,10 @@ def _methods() -> Iterator[Row]:
         )
 
 
+def _write(dataset: Dataset, path: Path) -> None:
+    path.write_bytes(export(dataset, {}, path.suffix[1:]))
+
+
 def _files(folder: Path) -> Iterator[Row]:
     file, values = folder / "large.csv", np.random.default_rng(0).normal(size=(10, 1_000_000))
     file.write_bytes(export_table({f"x{i}": column for i, column in enumerate(values)}))
@@ -92,9 +96,7 @@ def _files(folder: Path) -> Iterator[Row]:
     dataset = load(file)
     for form in ("csv", "mat", "xlsx"):
         saved = folder / f"saved.{form}"
-        yield _once(
-            f"200,000 × 10: write .{form}", lambda: saved.write_bytes(export(dataset, {}, form))
-        )  # noqa: B023
+        yield _once(f"200,000 × 10: write .{form}", partial(_write, dataset, saved))
         yield _once(f"200,000 × 10: load .{form}", partial(load, saved))
 
 

@@ -16,7 +16,7 @@ Page = Tuned[LGCResult]
 
 def pictures(page: Page) -> list[Figure]:
     at, layers = page.positions, [given_marks(page)]
-    if not page.session.dragging and (row := page.result.most_useful_row()) is not None:
+    if not page.session.hurried and (row := page.result.most_useful_row()) is not None:
         layers.append(
             Marks(at.x[[row]], at.y[[row]], symbol="ring", radius=9, texts=["label this next"])
         )

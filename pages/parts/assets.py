@@ -1,12 +1,14 @@
 """Serves the scripts that draw, from this server: the page loads nothing from the network."""
 
+import gzip
 import zlib
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import streamlit as st
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 WEB = Path(__file__).parent / "web"
@@ -27,15 +29,26 @@ _STAMPS = [(name, path.stat().st_mtime, path.stat().st_size) for name, path in _
 FOLDER = f"parts-{zlib.crc32(repr(sorted(_STAMPS)).encode()):x}"
 
 
-async def _serve(request: Request) -> Response:
+@cache
+def _compressed(path: Path) -> bytes:
+    """Once, and off the event loop, where Streamlit's own gzip would hold up every session."""
+    return gzip.compress(path.read_bytes(), 5)
+
+
+def _serve(request: Request) -> Response:
     path = _FILES.get(request.path_params["name"])
     if path is None:
         return Response(status_code=404)
-    # Naming an encoding skips Streamlit's gzip, which would hold up every session for plotly.js.
-    headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
-    return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix], headers=headers)
+    headers = {"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "gzip"}
+    return Response(_compressed(path), media_type=_MEDIA_TYPES[path.suffix], headers=headers)
+
+
+async def _live(request: Request) -> Response:
+    from pages.parts.live import respond  # The server need not wait for this to start listening.
+
+    return await respond(request)
 
 
 def routes() -> list[Route]:
-    base = st.get_option("server.baseUrlPath").strip("/")
-    return [Route(f"/{base}/{FOLDER}/{{name}}".replace("//", "/"), _serve)]
+    folder = f"/{st.get_option('server.baseUrlPath').strip('/')}/{FOLDER}".replace("//", "/")
+    return [Route(f"{folder}/live", _live, methods=["POST"]), Route(f"{folder}/{{name}}", _serve)]

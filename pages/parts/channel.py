@@ -29,19 +29,26 @@ def mount(
     key: str, content: dict[str, Any], on_gesture: Callable[[Gesture], None] | None = None
 ) -> None:
     """Show a part. `on_gesture` is called before the next run; it must be quick and not draw."""
-    state = session()
+    run, state = this_run(), session()
     if on_gesture:
         state.handlers[key] = on_gesture
+    content = {**content, "received": run.received}
     message, delivered = pack(key, content, state.delivered.get(key, {}))
-    callbacks = {"on_gestures_change": lambda: None} if key == "channel" else {}
-    _component(id(st.runtime.get_instance()))(key=key, data=message, **callbacks)
+    if run.messages is None:
+        callbacks = {"on_gestures_change": lambda: None} if key == "channel" else {}
+        _component(id(st.runtime.get_instance()))(key=key, data=message, **callbacks)
+    else:
+        run.messages.append(message)
     state.delivered[key] = delivered
 
 
 def receive() -> bool:
+    return act_on(st.session_state.get("channel", {}).get("gestures") or [])
+
+
+def act_on(gestures: list[Gesture]) -> bool:
     """Act on each new gesture, in order. False if they must wait for the page to be drawn once."""
     run, state = this_run(), session()
-    gestures = st.session_state.get("channel", {}).get("gestures") or []
     # No Streamlit call in here, or the next gesture could stop this thread halfway.
     with state.receiving:
         for gesture in gestures:
@@ -86,7 +93,7 @@ def _dispatch(gesture: Gesture) -> None:
 def open_channel(file: tuple[str, bytes] | None = None) -> None:
     """Confirm the gestures received, and hand the browser a `file` to save."""
     run = this_run()
-    content: dict[str, Any] = {"received": run.received, "token": run.session.token}
+    content: dict[str, Any] = {"token": run.session.token}
     if file:
         bytes_ = np.frombuffer(file[1], np.int8)
         content["file"] = {"id": secrets.token_hex(4), "name": file[0], "content": bytes_}
@@ -99,8 +106,10 @@ def answer() -> None:
     if run.answered:
         return
     run.answered = run.session.drawn = True
-    address = urlencode(run.address, safe=",")
+    content: dict[str, Any] = {"part": "answer", "chosen": run.chosen}
+    if run.messages is not None:
+        mount("answer", content)
+        return
     run.session.workspace.address = run.address
-    content = {"received": run.received, "chosen": run.chosen, "address": address}
     with run.answer_slot:
-        mount("answer", {"part": "answer", **content})
+        mount("answer", content | {"address": urlencode(run.address, safe=",")})

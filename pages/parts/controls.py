@@ -129,7 +129,7 @@ def panel(key: str, controls: Sequence[Control], row: bool = False) -> None:
             handlers[gesture["name"]](gesture["value"])
 
     content = {"part": "controls", "items": [control.spec for control in controls], "row": row}
-    mount(key, {**content, "received": this_run().received if handlers else 0}, changed)
+    mount(key, content, changed)
 
 
 def download(label: str, content: Callable[[], bytes | str], name: str) -> None:

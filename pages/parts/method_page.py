@@ -51,7 +51,7 @@ def method_page(plan: PagePlan[Any]) -> None:
         with top:
             titles = {key: title for key, (title, _) in views.items()}
             controls.panel("toolbar", toolbar(page, titles), row=True)
-        result = work(f"Running {method.title}", lambda: method.run(page.dataset, **page.settings))
+        tuned = plan.run(page)
     except (ValueError, Stopped) as error:
         if not tuning.fall_back(to_defaults=isinstance(error, ValueError)):
             raise
@@ -59,12 +59,9 @@ def method_page(plan: PagePlan[Any]) -> None:
         run.session.problem = f"{error} {restored} are back."
         st.rerun()
 
-    tuning.last_drawn = method.unusual(page.settings)
-    tuned = page.showing(result)
-    run.chosen = {**result.chosen, **plan.on_auto(tuned)}
     if tuning.pinning:
-        score = work("Scoring", lambda: headline(entry.dataset, result))
-        tuning.pin, tuning.pinning = Pin(result.labels, score, bool(tuning.peeked)), False
+        score = work("Scoring", lambda: headline(entry.dataset, tuned.result))
+        tuning.pin, tuning.pinning = Pin(tuned.result.labels, score, bool(tuning.peeked)), False
     with top:
         labels_button(tuned)
     with st.container(key=f"view-{tuning.view}"):

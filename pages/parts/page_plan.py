@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Generic
 
 from pages.parts.controls import Control
 from pages.parts.figure import Figure
+from pages.parts.session import this_run
 from pages.parts.tuned import Controlled, Tuned
+from pages.parts.work import work
 from peakscope.methods.contract import Outcome
 
 
@@ -53,3 +56,10 @@ class PagePlan(Generic[Outcome]):
     views: Mapping[str, tuple[str, Callable[[Tuned[Outcome]], None]]] = field(default_factory=dict)
     # Draws an explanation and a way forward, and returns True, if the method cannot start yet.
     blocked: Callable[[Controlled[Outcome]], bool] = lambda page: False
+
+    def run(self, page: Controlled[Outcome]) -> Tuned[Outcome]:
+        compute = partial(page.method.run, page.dataset, **page.settings)
+        tuned = page.showing(work(f"Running {page.method.title}", compute))
+        page.tuning.last_drawn = page.method.unusual(page.settings)
+        this_run().chosen = {**tuned.result.chosen, **self.on_auto(tuned)}
+        return tuned

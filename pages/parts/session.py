@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
@@ -38,6 +39,14 @@ class Session:
     downloads: dict[str, Callable[[], bytes | str]] = field(default_factory=dict)
     drawn: bool = False  # Until then there are no handlers.
     page: str = ""
+    redraw: Callable[[], None] | None = None  # What a short run does on the page that is open.
+    short_run: bool = False
+    progress: tuple[str, float] | None = None
+
+    @property
+    def hurried(self) -> bool:
+        """Whether all but the pictures and the main score should wait."""
+        return self.dragging or self.short_run
 
     def ask(self, task: str, action: Callable[[], object]) -> None:
         """For gestures that need work: the next run does it, with progress, before the page."""
@@ -46,9 +55,10 @@ class Session:
 
 @dataclass
 class Run:
-    """One pass over the page script."""
+    """One pass over the page script; or a short run, whose parts gather in `messages`."""
 
     session: Session
+    messages: list[bytes] | None = None
     received: int = 0
     answered: bool = False
     progress_slot: Any = None
@@ -57,6 +67,7 @@ class Run:
     address: dict[str, str] = field(default_factory=dict)
 
 
+SESSIONS: WeakValueDictionary[str, Session] = WeakValueDictionary()
 _run: ContextVar[Run] = ContextVar("run")
 
 
@@ -65,17 +76,26 @@ def _release(session: Session) -> None:
     # Streamlit holds on to `downloads`, and handlers would wait for the cycle collector.
     session.handlers.clear()
     session.downloads.clear()
+    session.redraw, session.drawn = None, False
 
 
 @st.cache_resource(scope="session", on_release=_release, show_spinner=False)
 def _session(token: str) -> Session:
-    return Session(token, LOCKERS.open(token))
+    session = SESSIONS[token] = Session(token, LOCKERS.open(token))
+    return session
 
 
 def begin_run() -> Run:
     run = Run(_session(st.session_state.setdefault("token", secrets.token_urlsafe(24))))
+    run.session.redraw = None
     _run.set(run)
     return run
+
+
+def begin_short_run(session: Session) -> list[bytes]:
+    messages: list[bytes] = []
+    _run.set(Run(session, messages))
+    return messages
 
 
 def this_run() -> Run:

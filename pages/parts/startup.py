@@ -1,5 +1,6 @@
 """What the server does once, as it starts."""
 
+import gc
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -26,8 +27,14 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 
 
 def _in_background() -> None:
-    from pages.parts.frame import frame  # noqa: F401  (loaded while the browser starts)
-    from pages.parts.lockers import LOCKERS
+    # Imports make many objects and little garbage, so collecting would only walk them repeatedly.
+    gc.disable()
+    try:
+        from pages.parts import frame, method_page  # noqa: F401  (loaded while the browser starts)
+        from pages.parts.lockers import LOCKERS
 
+        gc.freeze()
+    finally:
+        gc.enable()
     threading.Thread(target=LOCKERS.sweep_forever, daemon=True).start()
     warm_up()

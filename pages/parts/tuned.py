@@ -43,6 +43,10 @@ class Controlled(Generic[Outcome]):
     def settings(self) -> dict[str, Any]:
         return self.method.check(self.tuning.settings)
 
+    def renewed(self) -> "Controlled[Outcome]":
+        """With the settings as they are now."""
+        return Controlled(self.method, self.dataset, self.tuning, self.display, self.session)
+
     def showing(self, result: Shown) -> "Tuned[Shown]":
         method: Any = self.method
         return Tuned(method, self.dataset, self.tuning, self.display, self.session, result)

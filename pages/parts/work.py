@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from pages.parts.session import Session, this_run
+from pages.parts.session import Run, Session, this_run
 from pages.parts.warmup import is_compiling
 from peakscope.runtime.progress import watching
 from peakscope.runtime.stages import remembering
@@ -16,7 +16,8 @@ from peakscope.runtime.stages import remembering
 Outcome = TypeVar("Outcome")
 
 _POLL_SECONDS = 0.05
-_QUIET_SECONDS = 0.7
+_SHORT_SECONDS = 0.4
+_QUIET_SECONDS = 0.5
 _PAUSED_SECONDS = 0.25
 _COMPILING = "Compiling for this computer. This happens on the first launch only"
 
@@ -30,14 +31,14 @@ class Stopped(Exception):
 
 class _Job:
     def __init__(self, task: str, session: Session) -> None:
-        self.task, self.fraction, self.wanted = task, 0.0, True
+        self.task, self.wanted = task, True
         self.future: Future[Any] = Future()
         self._session = session
 
     def watch(self, task: str, fraction: float) -> None:
         if not self.wanted:
             raise Stopped
-        self.task, self.fraction = task, fraction
+        self._session.progress = task, fraction
 
     def run(self, compute: Callable[[], Any]) -> None:
         # One job at a time: a job that was stopped leaves its finished stages to the next.
@@ -50,11 +51,36 @@ class _Job:
                     self.future.set_exception(error)
 
 
+class _ShortJob(_Job):
+    """One that proves slow goes on, for the page's own job to take its stages, until it is moot."""
+
+    def __init__(self, task: str, session: Session) -> None:
+        super().__init__(task, session)
+        self._occasion = self._situation()
+
+    def _situation(self) -> tuple[object, ...]:
+        state = self._session
+        return state.workspace.received, state.page, state.paused, state.drawn, state.cache
+
+    def watch(self, task: str, fraction: float) -> None:
+        self.wanted = self._situation() == self._occasion
+        super().watch(task, fraction)
+
+
 def work(task: str, compute: Callable[[], Outcome]) -> Outcome:
     """The result of `compute`, which must not call Streamlit. Raises Stopped after Cancel."""
     run = this_run()
-    job = _Job(task, run.session)
+    job = (_Job if run.messages is None else _ShortJob)(task, run.session)
     threading.Thread(target=job.run, args=(compute,), daemon=True).start()
+    if run.messages is None:
+        _attend(job, run)
+    elif not wait([job.future], _SHORT_SECONDS).done:
+        raise Stopped
+    outcome: Outcome = job.future.result()
+    return outcome
+
+
+def _attend(job: _Job, run: Run) -> None:
     started, shown = time.monotonic(), None
     try:
         while not wait([job.future], _POLL_SECONDS).done:
@@ -62,7 +88,8 @@ def work(task: str, compute: Callable[[], Outcome]) -> Outcome:
             waited = time.monotonic() - started
             if run.session.paused and waited > _PAUSED_SECONDS:
                 raise Stopped
-            state = (_COMPILING if is_compiling() else job.task, round(job.fraction, 2))
+            task, fraction = run.session.progress or (job.task, 0)
+            state = (_COMPILING if is_compiling() else task, round(fraction, 2))
             if waited > _QUIET_SECONDS and state != shown:
                 shown = state
                 _show_progress(*state)
@@ -70,8 +97,6 @@ def work(task: str, compute: Callable[[], Outcome]) -> Outcome:
         job.wanted = False
     if shown:
         run.progress_slot.bar.empty()
-    outcome: Outcome = job.future.result()
-    return outcome
 
 
 class ProgressSlot:

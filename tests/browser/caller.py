@@ -1,6 +1,7 @@
 """Uses the app over its socket, with no browser: cheap enough for thousands of moves or a class."""
 
 import json
+import re
 import struct
 import time
 import uuid
@@ -36,7 +37,8 @@ class Caller:
             proxy=None,
             ping_interval=None,
         ).__enter__()
-        self._page, self._widgets = "", {}
+        self._page, self._widgets, self._http = "", {}, requests.Session()
+        self._http.trust_env, self._http.headers["Connection"] = False, "close"
         self._rerun(BackMsg())
         self.wait()
 
@@ -51,26 +53,39 @@ class Caller:
 
     def send(self, target, **gesture):
         self.number += 1
+        return self._post({"target": target, "number": self.number, **gesture})
+
+    def _post(self, gesture):
         message = BackMsg()
         widget = message.rerun_script.widget_states.widgets.add(id=self._widgets["channel"])
-        widget.json_value = json.dumps(
-            {"gestures": [{"target": target, "number": self.number, **gesture}]}
-        )
+        widget.json_value = json.dumps({"gestures": [gesture]})
         self._rerun(message)
         return self
 
     def set(self, name, value, panel="settings", dragging=False):
         return self.send(panel, name=name, value=value, dragging=dragging).wait()
 
+    def move(self, name, value):
+        """Move a slider as the browser does, by a short run first. Returns with the picture."""
+        self.number += 1
+        gesture = {"target": "settings", "number": self.number, "name": name, "value": value}
+        headers = {"X-Workspace": self.parts["channel"]["token"]}
+        body = self._http.post(
+            f"{self.url}/{self._folder}/live", json=[gesture], headers=headers
+        ).content
+        drawn = bool(body)
+        while body:
+            end = 8 + struct.unpack_from("<Q", body)[0]
+            _, body = self._unpack(body[8:end]), body[end:]
+        self._post(gesture)
+        return self if drawn else self.wait(until="pictures")
+
     def upload(self, name, content, wait=True):
-        with requests.Session() as http:
-            http.trust_env = False
-            token = http.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]
-            file_id = uuid.uuid4().hex
-            address = f"{self.url}/_stcore/upload_file/{self._session}/{file_id}"
-            http.put(
-                address, files={name: (name, content)}, headers={"X-Xsrftoken": token}
-            ).raise_for_status()
+        token = self._http.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]
+        file_id = uuid.uuid4().hex
+        address = f"{self.url}/_stcore/upload_file/{self._session}/{file_id}"
+        files, headers = {name: (name, content)}, {"X-Xsrftoken": token}
+        self._http.put(address, files=files, headers=headers).raise_for_status()
         message = BackMsg()
         widget = message.rerun_script.widget_states.widgets.add(id=self._widgets["upload"])
         widget.file_uploader_state_value.uploaded_file_info.add(
@@ -112,7 +127,13 @@ class Caller:
             self._widgets["upload"] = element.file_uploader.id
         if kind != "bidi_component":
             return None
-        packed = element.bidi_component.bytes
+        part = element.bidi_component
+        self._folder = re.search(r"parts-\w+", part.js_content)[0]
+        key = self._unpack(part.bytes)
+        self._widgets[key] = part.id
+        return key
+
+    def _unpack(self, packed):
         start = 8 + struct.unpack_from("<Q", packed)[0]
 
         def revive(value):
@@ -128,7 +149,6 @@ class Caller:
 
         header = json.loads(packed[8:start], object_hook=revive)
         self._held = dict(list(self._held.items())[-100:])
-        self._widgets[header["key"]] = element.bidi_component.id
         self.parts[header["key"]] = header["content"]
         return header["key"]
 

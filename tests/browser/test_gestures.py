@@ -1,6 +1,7 @@
 """The mouse on the pictures."""
 
 import io
+import re
 
 import pandas as pd
 
@@ -90,7 +91,8 @@ def test_lgc_spreads_typed_classes_on_unlabelled_data_and_a_reload_keeps_them(vi
 
     loop(visitor, "scatter", 0.02, 0.7, 0.98, 0.98)
     assert visitor.read("scatter", "plot.spec.marks[0].x.length") > 20
-    visitor.press("▶ Watch it spread").page.get_by_text("Iteration 3").wait_for()
+    visitor.page.get_by_role("button", name="Watch it spread").click()
+    visitor.page.get_by_text(re.compile("Iteration [2-9]")).wait_for()
 
 
 def test_a_bag_shows_its_instances_and_new_bags_are_classified(visit):

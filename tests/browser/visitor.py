@@ -7,7 +7,7 @@ PATIENCE_MS = 45_000  # The first use of each method compiles it.
 _SETTLED = """() => document.body.dataset.answered === "true"
     && document.querySelector(".stApp").dataset.testScriptState === "notRunning"
     && !document.querySelector(".stBidiComponent:not(:has(.ps-part, .ps-unseen))")
-    && !document.querySelector(".ps-board:empty")"""
+    && !document.querySelector(".ps-graph:empty")"""
 _PLACE = """(figure, [x, y]) => {
     const { frame, overlay } = figure.plot, box = overlay.getBoundingClientRect();
     return [box.left + x * frame.ax + frame.bx, box.top + y * frame.ay + frame.by];

@@ -94,6 +94,15 @@ def test_awkward_inputs_get_a_picture_on_every_page(server, name):
                 assert len(caller.labels) == (bags["bag"].max() + 1 if bags else len(points))
 
 
+def test_a_short_run_draws_what_the_page_does_and_only_for_its_own_tab(server):
+    with Caller(server.url) as caller, Caller(server.url) as other:
+        quick = caller.move("n_clusters", 9).labels
+        assert len(set(quick)) == 9
+        np.testing.assert_array_equal(caller.wait().labels, quick)
+        other.parts["channel"]["token"] = "a guess"
+        assert len(set(other.move("r", 0.03).labels)) == 6
+
+
 def test_thresholds_that_select_nothing_leave_one_cluster(server):
     with Caller(server.url, "?rho_min=1e9&delta_min=1e9") as caller:
         assert set(caller.labels) == {0}

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from pages.parts.board import board
-from pages.parts.channel import answer
 from pages.parts.charts import score_curve
 from pages.parts.figure import Figure
 from pages.parts.page_plan import PagePlan
@@ -22,34 +21,49 @@ Slow = TypeVar("Slow")
 
 
 def explore(plan: PagePlan[Any], page: Tuned[Any]) -> None:
-    pictures = work("Drawing", lambda: [page.in_depth(figure) for figure in plan.pictures(page)])
-    board("pictures", pictures)
+    _pictures(plan, page)
     scores = st.container(key="score-line")
     if page.display.inspected is not None:
         with scores:
             show_scores(plan, page)
         inspect(plan, page, page.display.inspected)
-        return
-    insets = work("Drawing", lambda: plan.insets(page))
-    names = [name for name in plan.curves if page.method.parameter(name).applies(page.settings)]
-    shares = [count for count in (len(insets), len(names)) if count]
-    slots = st.columns(shares, gap="xsmall") if shares else []
-    if insets:
-        with slots[0]:
-            board("insets", insets, "low")
-    if not page.session.dragging:
-        answer()
-    with scores:
-        show_scores(plan, page)
-    if names:
-        with slots[-1]:
-            board("curves", _curves(page, names), "low")
+    else:
+        insets, names = work("Drawing", lambda: plan.insets(page)), _curve_names(plan, page)
+        shares = [count for count in (len(insets), len(names)) if count]
+        slots = st.columns(shares, gap="xsmall") if shares else []
+        if insets:
+            with slots[0]:
+                board("insets", insets, "low")
+        with scores:
+            show_scores(plan, page)
+        if names:
+            with slots[-1]:
+                board("curves", _curves(page, names), "low")
+    page.session.redraw = partial(_redraw, plan, page)
+
+
+def _redraw(plan: PagePlan[Any], before: Tuned[Any]) -> None:
+    """The same parts in their places, for new settings."""
+    page = plan.run(before.renewed())
+    _pictures(plan, page)
+    if page.display.inspected is None:
+        board("insets", work("Drawing", lambda: plan.insets(page)), "low")
+        board("curves", _curves(page, _curve_names(plan, page)), "low")
+    show_scores(plan, page)
+
+
+def _pictures(plan: PagePlan[Any], page: Tuned[Any]) -> None:
+    board("pictures", work("Drawing", lambda: list(map(page.in_depth, plan.pictures(page)))))
+
+
+def _curve_names(plan: PagePlan[Any], page: Tuned[Any]) -> list[str]:
+    return [name for name in plan.curves if page.method.parameter(name).applies(page.settings)]
 
 
 def at_rest(page: Tuned[Any], key: str, compute: Callable[[], Slow]) -> Slow | None:
     """Slow work waits for the end of a drag; until then its last outcome stands in."""
     place, data = (page.method.key, key), identity(page.dataset)
-    if not page.session.dragging:
+    if not page.session.hurried:
         page.session.shown[place] = data, work("Trying other settings", compute)
     outcome: Slow | None
     its_data, outcome = page.session.shown.get(place, (data, None))

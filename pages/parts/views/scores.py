@@ -19,7 +19,8 @@ _SHORT_NAMES = {"Davies–Bouldin": "DB", "Calinski–Harabasz": "CH", "Matched 
 def show_scores(plan: PagePlan[Any], page: Tuned[Any]) -> None:
     """While a slider is dragged only the main score follows it; the rest fill in afterwards."""
     dataset, result = page.dataset, page.result
-    if not page.session.dragging:
+    if not page.session.hurried:
+        answer()
         scores: Sequence[Score | None] = work("Scoring", lambda: all_scores(dataset, result))
     elif dataset.size <= _SCORED_MID_DRAG or dataset.classes is not None:
         scores = [work("Scoring", lambda: headline(dataset, result))]

@@ -7,7 +7,6 @@ import streamlit as st
 
 from pages.parts import controls
 from pages.parts.board import board
-from pages.parts.channel import answer
 from pages.parts.charts import heat_map, symbol
 from pages.parts.page_plan import PagePlan
 from pages.parts.tuned import Tuned
@@ -31,8 +30,6 @@ def tune(plan: PagePlan[Any], page: Tuned[Any]) -> None:
     left, right = st.columns(2, gap="xsmall")
     with left:
         board("tuned", work("Drawing", lambda: [page.in_depth(plan.pictures(page)[0])]))
-    if not page.session.dragging:
-        answer()
     show_scores(plan, page)
     lower_left, lower_right = st.columns(2, gap="xsmall")
     if pairs:

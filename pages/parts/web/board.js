@@ -1,16 +1,15 @@
-// A row of figures. plotly.js is fetched from our own server as soon as the page opens.
+// A row of figures.
 import { element, reconcile } from "./dom.js";
-import { Plot } from "./plot.js";
+import { Plot, layOutAll } from "./plot.js";
 
-export const plotly = new Promise((onload, onerror) => {
-  const src = new URL("plotly.min.js", import.meta.url);
-  document.head.append(element("script", { src, onload, onerror }));
-});
+// plotly.js comes from our own server. Starting it takes long, so the first points are drawn first.
+const src = new URL("plotly.min.js", import.meta.url);
+document.head.append(element("link", { rel: "preload", as: "script", href: src }));
+const startPlotly = () => document.head.append(element("script", { src, onload: layOutAll }));
+addEventListener("painted", () => requestAnimationFrame(() => setTimeout(startPlotly)), { once: true });
 
-export async function drawBoard(root, key, { figures, size }) {
+export function drawBoard(root, key, { figures, size }) {
   root.className = `ps-part ps-board ps-${size}`;
-  await plotly;
-  if (!root.isConnected) return;
   const style = getComputedStyle(root);
   const variable = (name) => style.getPropertyValue(`--st-${name}`).trim();
   const theme = {

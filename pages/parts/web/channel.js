@@ -3,55 +3,103 @@ import { element } from "./dom.js";
 
 const TOKEN = "peakscope-workspace";
 const PATIENCE_MS = 1000; // A drag that has waited this long interrupts the work it waits for.
+const REST_MS = 150; // After a short run, the page runs once no gesture has come for this long.
 const ADDRESS_DELAY_MS = 120;
 const tokenAtLoad = sessionStorage.getItem(TOKEN);
+const app = document.querySelector(".stApp");
 
 let post = null;
+let draw = null;
+let session = null;
 let outbox = [];
 let lastNumber = Date.now() * 1000; // Above any number that this tab used before a reload.
-let awaited = 0;
-let waiting = null;
-let patience = null;
-let session = null;
+let awaited = null; // The gesture that the page's run has yet to answer.
+let waiting = null; // The newest value of a drag.
+let shortRun = false;
 let savedFile = null;
-let addressing = null;
+const timers = {};
+
+export const drawShortRunsWith = (drawing) => (draw = drawing);
+export const isBusy = () => Boolean(awaited || waiting || shortRun);
+export const isBehind = (received) => Boolean(waiting) || received < outbox.at(-1)?.number;
+const pageIsIdle = () => !awaited && app.dataset.testScriptState === "notRunning";
+// A run in mid-drag ends soon, and then short runs can take over. Any other is interrupted.
+const mayGo = () => pageIsIdle() || (!awaited && !outbox.at(-1)?.dragging);
+
+function later(name, delay, action) {
+  clearTimeout(timers[name]);
+  timers[name] = setTimeout(() => ((timers[name] = null), action()), delay);
+}
 
 // Streamlit does not rerun when a lost connection returns, so ask it to.
-const app = document.querySelector(".stApp");
-new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && send("hello")).observe(app, {
-  attributeFilter: ["data-test-connection-state"],
-});
+new MutationObserver((changes) => {
+  const reconnected = changes.some((change) => change.attributeName === "data-test-connection-state");
+  if (reconnected && app.dataset.testConnectionState === "CONNECTED") send("hello");
+  else if (pageIsIdle() && !shortRun) sendWaiting();
+}).observe(app, { attributeFilter: ["data-test-connection-state", "data-test-script-state"] });
 
-export function send(target, detail) {
-  flushWaiting();
-  awaited = ++lastNumber;
-  outbox.push({ token: session ?? tokenAtLoad, loaded: session === null, ...detail, target, number: awaited });
-  clearTimeout(patience);
-  patience = setTimeout(() => ((patience = null), waiting?.urgent && flushWaiting()), PATIENCE_MS);
+function enqueue({ target, detail }) {
+  outbox.push({ token: session ?? tokenAtLoad, loaded: session === null, ...detail, target, number: ++lastNumber });
   document.body.dataset.answered = "false";
+}
+
+// `quick` marks gestures that may only change the result, which a short run can draw.
+export function send(target, detail, quick = false) {
+  if (waiting) enqueue(waiting);
+  waiting = null;
+  enqueue({ target, detail });
+  clearTimeout(timers.rest);
+  if (shortRun) return;
+  if (quick && pageIsIdle()) runShort();
+  else runPage();
+}
+
+// For drags: only the newest value matters, and it goes once the last one has been drawn.
+export function sendNewest(target, detail, urgent = true) {
+  waiting = { target, detail, urgent: urgent || waiting?.urgent };
+  if (!shortRun && (mayGo() || (waiting.urgent && !timers.patience))) sendWaiting();
+}
+
+function sendWaiting() {
+  const gesture = waiting;
+  waiting = null;
+  if (gesture) send(gesture.target, gesture.detail, true);
+}
+
+function runPage() {
+  awaited = lastNumber;
+  later("patience", PATIENCE_MS, () => waiting?.urgent && sendWaiting());
   post?.("gestures", outbox);
 }
 
-// For drags: only the newest value matters, and it goes once the last one has been answered.
-export function sendNewest(target, detail, urgent = true) {
-  waiting = { target, detail, urgent: urgent || waiting?.urgent };
-  if (!awaited || (waiting.urgent && !patience)) flushWaiting();
-}
-
-export const isBusy = () => Boolean(awaited || waiting);
-export const isBehind = (received) => Boolean(waiting) || received < outbox.at(-1)?.number;
-
-function flushWaiting() {
-  const gesture = waiting;
-  waiting = null;
-  if (gesture) send(gesture.target, gesture.detail);
+async function runShort() {
+  const [number, { dragging }] = [lastNumber, outbox.at(-1)];
+  shortRun = true;
+  const request = { method: "POST", headers: { "X-Workspace": session }, body: JSON.stringify(outbox) };
+  const body = await fetch(new URL("live", import.meta.url), request)
+    .then((response) => (response.ok ? response.arrayBuffer() : null))
+    .catch(() => null);
+  shortRun = false;
+  // Python starts on the next value while this one is drawn.
+  if (!body?.byteLength || number !== lastNumber) runPage();
+  else {
+    outbox = outbox.slice(-1); // The others are confirmed, and this one makes the page run.
+    if (waiting) sendWaiting();
+    else if (dragging) document.body.dataset.answered = "true";
+    else later("rest", REST_MS, runPage);
+  }
+  for (let at = 0; at < body?.byteLength; ) {
+    const length = new DataView(body).getUint32(at, true);
+    draw(new Uint8Array(body, at + 8, length));
+    at += 8 + length;
+  }
 }
 
 export function connect({ received, token, file }, setStateValue) {
   const unsent = !post && outbox.length;
   post = setStateValue;
-  outbox = outbox.filter((gesture) => gesture.number > received);
-  if (unsent) post("gestures", outbox);
+  outbox = outbox.filter((gesture) => gesture.number > received || gesture.number === lastNumber);
+  if (unsent) runPage();
   if (token !== session) {
     const [earlier, loaded] = [session ?? tokenAtLoad, session === null];
     session = token;
@@ -68,12 +116,10 @@ export function connect({ received, token, file }, setStateValue) {
 }
 
 export function answer({ received, address }) {
-  clearTimeout(addressing);
   // Browsers limit how often the address may change, and Safari throws.
-  const show = () => history.replaceState(history.state, "", `${location.pathname}?${address}`);
-  addressing = setTimeout(show, ADDRESS_DELAY_MS);
-  if (received < awaited) return;
-  awaited = 0;
-  document.body.dataset.answered = "true";
-  flushWaiting();
+  later("address", ADDRESS_DELAY_MS, () => history.replaceState(history.state, "", `${location.pathname}?${address}`));
+  if (received < lastNumber && outbox.length) return;
+  awaited = null;
+  document.body.dataset.answered = String(!waiting);
+  if (mayGo()) sendWaiting();
 }

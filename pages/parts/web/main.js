@@ -1,6 +1,6 @@
 // Entry point: unpack a message from Python and hand it to the part that draws it.
-import { drawBoard, plotly } from "./board.js";
-import { answer, connect, send } from "./channel.js";
+import { drawBoard } from "./board.js";
+import { answer, connect, drawShortRunsWith, send } from "./channel.js";
 import { drawControls, showChosen } from "./controls.js";
 import { element } from "./dom.js";
 
@@ -17,7 +17,6 @@ const held = new Map();
 const stylesheet = element("link", { rel: "stylesheet", href: new URL("parts.css", import.meta.url) });
 const styled = new Promise((resolve) => (stylesheet.onload = resolve));
 document.head.append(stylesheet);
-plotly.catch(console.error);
 
 function unpack(bytes) {
   const { buffer } = bytes.slice(); // A copy starts at offset 0, as typed arrays need.
@@ -46,19 +45,39 @@ function unpack(bytes) {
   return { key, content, complete };
 }
 
-export async function render({ data, parentElement, setStateValue }) {
-  const { key, content, complete } = unpack(data);
+const SMALL_FIGURE_DELAY_MS = 250;
+const roots = new Map();
+const newest = new Map();
+const pausing = new Set();
+
+// `place` is where Streamlit put the part. A short run redraws parts where they already are.
+async function draw(bytes, place, setStateValue) {
+  const { key, content, complete } = unpack(bytes);
   if (!complete) return send("resend", { key });
-  parentElement.classList.toggle("ps-unseen", ["channel", "answer"].includes(content.part));
+  place?.classList.toggle("ps-unseen", ["channel", "answer"].includes(content.part));
   if (content.part === "channel") return connect(content, setStateValue);
   if (content.part === "answer") {
     showChosen(content.chosen);
-    return answer(content);
+    return place && answer(content);
   }
   await styled;
-  const root =
-    parentElement.querySelector(":scope > .ps-part") ??
-    parentElement.appendChild(element("div", { className: "ps-part" }));
-  root.dataset.key = key;
-  return (content.part === "board" ? drawBoard : drawControls)(root, key, content);
+  if (place) {
+    const root = place.querySelector(":scope > .ps-part") ?? place.appendChild(element("div", { className: "ps-part" }));
+    roots.set(key, new WeakRef(root));
+    root.dataset.key = key;
+  }
+  const root = roots.get(key)?.deref();
+  // The small figures cost plotly.js as much as the large ones, so they follow at their own pace.
+  newest.set(key, content);
+  if (!place && content.size === "low") {
+    if (pausing.has(key)) return;
+    pausing.add(key);
+    await new Promise((resolve) => setTimeout(resolve, SMALL_FIGURE_DELAY_MS));
+    pausing.delete(key);
+  }
+  if (root?.isConnected) return (content.part === "board" ? drawBoard : drawControls)(root, key, newest.get(key));
 }
+
+drawShortRunsWith(draw);
+
+export const render = ({ data, parentElement, setStateValue }) => draw(data, parentElement, setStateValue);

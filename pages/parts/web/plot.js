@@ -9,6 +9,8 @@ const plots = new Set();
 const zooms = new Map(); // By what a figure shows, so a zoom outlives the figure being redrawn.
 const tools = new Map();
 
+export const layOutAll = () => plots.forEach((plot) => plot.layOut() && plot.paint());
+
 export class Plot {
   constructor(board, key) {
     Object.assign(this, { board, key, hovered: -1, stroke: null, raster: new Raster() });
@@ -32,7 +34,7 @@ export class Plot {
   dispose() {
     plots.delete(this);
     this.resizes.disconnect();
-    Plotly.purge(this.graph);
+    window.Plotly?.purge(this.graph);
   }
 
   update(spec) {
@@ -51,7 +53,7 @@ export class Plot {
   }
 
   report(gesture, detail) {
-    send(this.board, { figure: this.key, gesture, ...detail });
+    send(this.board, { figure: this.key, gesture, ...detail }, ["click", "select"].includes(gesture));
   }
 
   // Calls plotly.js only if something that it draws has changed. True if so.
@@ -66,13 +68,26 @@ export class Plot {
       delete layout.uirevision;
       layout.dragmode = tools.get(`${this.key}:${tool}`) ?? (tool === "paint" ? false : tool);
     }
+    if (!window.Plotly) return this.sketch(layout);
     layout.font = { color: theme.ink, family: theme.font, size: 12 };
     layout.modebar = { bgcolor: theme.paper, color: "#8a8f99", activecolor: theme.accent };
     if (this.drawn === (this.drawn = JSON.stringify([traces, layout]))) return false;
     const first = !this.graph.layout;
     Plotly.react(this.graph, structuredClone(traces), layout, this.configuration());
     if (first) this.listen();
-    this.measure();
+    this.measure(this.graph.layout);
+    return true;
+  }
+
+  // Until plotly.js has started: the ranges that it is going to choose.
+  sketch(layout) {
+    this.measure(layout);
+    if (layout.yaxis?.scaleanchor) {
+      const { ax, ay, width, height } = this.frame;
+      const scale = Math.min(ax, -ay);
+      const around = ([low, high], pixels) => [-1, 1].map((side) => (low + high + (side * pixels) / scale) / 2);
+      this.measure(layout, [around(this.ranges[0], width), around(this.ranges[1], height)]);
+    }
     return true;
   }
 
@@ -105,13 +120,13 @@ export class Plot {
     const zoomed = (change) => Object.keys(change).some((name) => name.includes("axis.range"));
     this.graph.on("plotly_relayouting", (change) => {
       if (!zoomed(change) || (this.graph.layout.dragmode === "zoom" && this.pressed)) return;
-      this.measure(ranges(change));
+      this.measure(this.graph.layout, ranges(change));
       this.pending ??= requestAnimationFrame(() => ((this.pending = null), this.paint()));
     });
     this.graph.on("plotly_relayout", (change) => {
       if (change.dragmode) tools.set(`${this.key}:${this.spec.tool}`, change.dragmode);
       if (!zoomed(change)) return;
-      this.measure();
+      this.measure(this.graph.layout);
       zooms.set(this.spec.view, this.ranges);
       this.paint();
     });
@@ -126,8 +141,7 @@ export class Plot {
   }
 
   // The margins are fixed, so the axes' ranges say where every point lies.
-  measure(ranges) {
-    const { xaxis, yaxis, margin, width, height } = this.graph.layout;
+  measure({ xaxis, yaxis, margin, width, height }, ranges) {
     if (!this.spec.layout.xaxis) return (this.frame = null);
     this.ranges = ranges ?? [[...xaxis.range], [...yaxis.range]];
     const [[left, right], [bottom, top]] = this.ranges;
