@@ -59,7 +59,8 @@ def assign(table: Table, reading: Reading, bag: Column | None) -> Assignment:
     notes = []
     if reading.label is None:
         declared = next((column for column in free if column.name == table.label), None)
-        label = declared or roles.named_label(table, free) or roles.companion_label(table, free)
+        label = declared or roles.label_before_export(table, free) or roles.named_label(table, free)
+        label = label or roles.companion_label(table, free)
     free = [column for column in free if column is not label]
     if reading.ids is None:
         ids = roles.guessed_ids(table, [*free, *wanted])

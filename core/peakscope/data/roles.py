@@ -66,6 +66,15 @@ def is_coordinate(table: Table, column: Column) -> bool:
     return "x" in table or "X" in table or not holds_classes(column)
 
 
+def label_before_export(table: Table, columns: Sequence[Column]) -> Column | None:
+    """In our export of a file with no header, the label is the one that the file itself had."""
+    added = earlier_results(table, columns)
+    own = [column for column in columns if column not in added]
+    if not added or not all(re.fullmatch(r"column \d+", column.name) for column in own):
+        return None
+    return guessed_label(own, named=False)
+
+
 def companion_label(table: Table, columns: Sequence[Column]) -> Column | None:
     """The one vector of classes that the file keeps beside the data."""
     found = [c for c in columns if c.name in table.beside and holds_classes(c)]

@@ -72,6 +72,7 @@ METHOD = Method(
             label="Clusters",
             effect="How many clusters to cut. Left unset, it comes from the eigenvalue gaps.",
             span=count_span,
+            scale="log",
             low=1,
             whole=True,
         ),
