@@ -38,9 +38,7 @@ def test_the_wheel_works_with_the_lowest_versions_allowed(tmp_path):
     command = installed(tmp_path, wheel, "--constraint", lowest)
 
     clusters(command, tmp_path, SAMPLES / "peaks.mat", "--method", "dp", out="peaks.xlsx")
-    assert (
-        clusters(command, tmp_path, "peaks.xlsx", "--method", "smmp", "--features", "x", "y") == 6
-    )
+    assert clusters(command, tmp_path, "peaks.xlsx", "--method", "smmp") == 6
     with serving(command=(command,)) as server:
         for address, count in (
             ("", 6),
@@ -63,8 +61,8 @@ def test_the_git_address_works_where_nothing_can_be_cached(tmp_path):
     (package,) = tmp_path.glob("env/lib/*/site-packages/peakscope")
     for folder in {path.parent for path in package.rglob("*.py")}:
         (folder / "__pycache__").touch()
-    (blocked := tmp_path / "home").touch()
-    read_only = {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked), "NUMBA_CACHE_DIR": ""}
+    (blocked := tmp_path / ".cache").touch()
+    read_only = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(blocked), "NUMBA_CACHE_DIR": ""}
 
     assert clusters(command, tmp_path, SAMPLES / "peaks.csv", "--method", "dp", **read_only) == 6
     with serving(SAMPLES / "moons.mat", command=(command,), **read_only) as server:

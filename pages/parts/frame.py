@@ -46,6 +46,7 @@ def frame(pages: Mapping[str, Page], current: Page) -> None:
             st.switch_page(pages[target])
     with st.sidebar:
         pick_data()
+    state.size_cache()
     run.address = address.of_data(state.workspace.entry)
 
     with st.container(key="problem"):

@@ -17,6 +17,8 @@ from peakscope.runtime.stages import StageCache
 
 Gesture = dict[str, Any]
 
+_LEAST_CACHE, _CACHE_PER_ROW = 240_000_000, 1000
+
 
 @dataclass(eq=False)
 class Session:
@@ -47,6 +49,13 @@ class Session:
     def hurried(self) -> bool:
         """Whether all but the pictures and the main score should wait."""
         return self.dragging or self.short_run
+
+    def size_cache(self) -> None:
+        """Room for the stages behind a result or two, which grow with the data in use."""
+        dataset = self.workspace.entry.dataset
+        self.cache.max_bytes = (
+            max(_LEAST_CACHE, _CACHE_PER_ROW * dataset.size) + 3 * dataset.X.nbytes
+        )
 
     def ask(self, task: str, action: Callable[[], object]) -> None:
         """For gestures that need work: the next run does it, with progress, before the page."""

@@ -10,12 +10,14 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 
 from pages.parts.warmup import warm_up
+from peakscope.runtime.memory import keep_heap_small
 
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # Starlette would move an upload of over 1 MB to a temporary file.
     MultiPartParser.spool_max_size = 2**20 * (st.get_option("server.maxUploadSize") + 1)
+    keep_heap_small()
     threading.Thread(target=_in_background, daemon=True).start()
     host = st.get_option("server.address")
     host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host

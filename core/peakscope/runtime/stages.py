@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
@@ -38,7 +38,7 @@ class StageCache:
         keep: int = 16,
         behind: "StageCache | None" = None,
     ):
-        self._max_bytes, self._max_entries, self._keep = max_bytes, max_entries, keep
+        self.max_bytes, self._max_entries, self._keep = max_bytes, max_entries, keep
         self._behind = behind
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._holders: dict[int, int] = {}
@@ -47,7 +47,7 @@ class StageCache:
 
     @property
     def is_full(self) -> bool:
-        return self.n_bytes > self._max_bytes
+        return self.n_bytes > self.max_bytes
 
     def recall(self, key: Hashable, arguments: tuple[Any, ...], compute: Callable[[], Any]) -> Any:
         with self._lock:
@@ -105,7 +105,7 @@ def remembering(cache: StageCache | None = None) -> Iterator[None]:
 
 def scratch_cache() -> StageCache:
     """A small cache for side work such as a sweep, which reads through to the one in use."""
-    return StageCache(max_bytes=128 * 2**20, keep=8, behind=_active.get())
+    return StageCache(max_bytes=64 * 2**20, keep=8, behind=_active.get())
 
 
 def stage(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome]:
@@ -144,7 +144,7 @@ def _arrays_in(value: object, seen: set[int]) -> Iterator[tuple[int, int]]:
     elif hasattr(value, "indptr"):  # A compressed sparse matrix.
         parts = vars(value).values()
     elif is_dataclass(value):
-        parts = [getattr(value, field.name) for field in fields(value)]
+        parts = list(vars(value).values())  # Cached properties too.
     elif isinstance(value, dict):
         parts = value.values()
     elif isinstance(value, list | tuple):

@@ -26,7 +26,7 @@ from peakscope.runtime.stages import StageCache, remembering, stage
 from peakscope.runtime.workers import THREADS, in_parallel
 
 _SMALLEST_TRUSTED = 1e-270
-_SWEEP_BYTES = 250_000_000
+_SWEEP_BYTES, _SERIES_BYTES = 250_000_000, 600_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ def spread_many(
     if fronts:
         batch = min(2 * THREADS, _SWEEP_BYTES // (2 * each + 8 * int(fronts.value_start[-1])))
     else:
-        batch = 3 * _SWEEP_BYTES // each - TERMS_AT_ONCE
+        batch = _SERIES_BYTES // each - TERMS_AT_ONCE
     for first in range(0, len(alphas), max(1, batch)):
         some = alphas[first : first + max(1, batch)]
         if fronts and len(some) > 1:
