@@ -23,8 +23,8 @@ def _worms() -> bytes:
     return b"\n".join(map(b" ".join, zip(*lines, strict=True)))
 
 
-def _peak(page: str, content: bytes) -> float:
-    """Over the upload, the result, its curves and a move of each slider."""
+def _peaks(page: str, content: bytes) -> tuple[float, float]:
+    """Up to the first result and its curves; then with every slider at two thirds, curves too."""
     with serving() as server, Caller(server.url, page) as caller:
         samples, done = [], threading.Event()
 
@@ -34,12 +34,13 @@ def _peak(page: str, content: bytes) -> float:
 
         threading.Thread(target=watch, daemon=True).start()
         caller.upload("worms.txt", content)
+        opening = max(samples)
         for name, slider in caller.controls("slider").items():
             caller.set(name, slider["steps"][len(slider["steps"]) * 2 // 3], dragging=True)
             assert not caller.problem, caller.problem
         caller.set("view", "explore", "toolbar")
         done.set()
-    return max(samples) / 1e9
+    return opening / 1e9, max(samples) / 1e9
 
 
 def _at_rest(server: Server) -> float:
@@ -71,14 +72,10 @@ def _long_sitting() -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     for title, page in (("DP", ""), ("SMMP", "smmp"), ("spectral", "spectral"), ("LGC", "lgc")):
-        yield Row(
-            f"the app's peak memory: {title} on worms_2",
-            "the limit",
-            1.5,
-            _peak(page, _worms()),
-            1,
-            "GB",
-        )
+        for when, peak in zip(("defaults", "sliders moved"), _peaks(page, _worms()), strict=True):
+            yield Row(
+                f"the app's peak: {title} on worms_2, {when}", "the limit", 1.5, peak, 1, "GB"
+            )
     yield from _long_sitting()
 
 
