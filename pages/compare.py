@@ -113,7 +113,7 @@ def side_by_side() -> None:
                     methods,
                     methods,
                     "ARI",
-                    ".2f",
+                    "z.2f",
                 )
             ],
             "low",

@@ -60,12 +60,14 @@ def decision_graph(page: Page) -> Figure:
 
 
 def thresholds(page: Page) -> dict[str, float]:
-    """Those that were set, or else a pair just below the present centres."""
+    """Those that were set, or else a pair that parts the present centres from the rest."""
     result, given = page.result, {name: page.settings[name] for name in ("rho_min", "delta_min")}
     if set(given.values()) != {None}:
         return {name: value or 0.0 for name, value in given.items()}
     rho, delta = result.rho[result.centers].min(), result.delta[result.centers].min()
-    return {"rho_min": float(result.rho.min() + rho) / 2, "delta_min": 0.75 * float(delta)}
+    rho_min = float(result.rho.min() + rho) / 2
+    rivals = result.delta.max(initial=0, where=(result.delta < delta) & (result.rho >= rho_min))
+    return {"rho_min": rho_min, "delta_min": float(rivals + delta) / 2}
 
 
 def sorted_lambda(page: Page) -> list[Figure]:

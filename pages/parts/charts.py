@@ -88,7 +88,7 @@ def heat_map(
         if at is not None
     ]
     marker = [Marks(here[0], here[1], symbol="ring", radius=17)] if len(here) == 2 else []
-    digits = ".0f" if np.nanmax(grid.scores, initial=0) > 1 else ".2f"
+    digits = ".0f" if np.nanmax(grid.scores, initial=0) > 1 else "z.2f"
     xs, ys = np.meshgrid(*sides)
     return Figure(
         key="heat-map",

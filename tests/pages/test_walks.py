@@ -107,3 +107,11 @@ def test_thresholds_that_select_nothing_leave_one_cluster(server):
     with Caller(server.url, "?rho_min=1e9&delta_min=1e9") as caller:
         assert set(caller.labels) == {0}
         assert "note-0" in caller.controls("text", "scores")
+
+
+def test_the_public_musk2_file_runs_through_smdp(server, public_data):
+    with Caller(server.url, "smdp") as caller:
+        caller.upload("musk2+.mat", (public_data / "bags" / "musk2+.mat").read_bytes())
+        assert len(caller.labels) == 102
+        accuracy = caller.controls("text", "scores")["Accuracy (%)"]["value"]
+        assert 83 < float(accuracy.split()[0]) < 89
