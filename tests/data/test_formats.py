@@ -82,6 +82,7 @@ OTHERS = {
     "a.npy": saved(np.save, np.column_stack([X, Y]).astype(">f8")),
     "a.npz": saved(np.savez_compressed, X, Y),
     "v4.mat": saved(scipy.io.savemat, {"X": X, "y": Y}, format="4"),
+    "strings.parquet": saved(pd.DataFrame(X, None, [*"abc"]).assign(y=Y).astype(str).to_parquet),
     "a.parquet": saved(pd.DataFrame({"v": list(X), "class": Y}, index=Y * 7).to_parquet),
     "title.xlsx": saved(workbook, s=[["Title"], [], [*"abc", "class"], *np.column_stack([X, Y])]),
     "two.xlsx": saved(workbook, points=X, classes=Y[:, None], about=[["Made in 2024"]]),

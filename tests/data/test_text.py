@@ -35,6 +35,8 @@ FORMS = {
     "space after separator": PLAIN.replace(",", ", "),
     "quotes after spaces": PLAIN.replace(",", ", ").replace(" a\n", ' "a"\n'),
     "all quoted": "".join(f'"{row}"\n'.replace(",", '","') for row in PLAIN.split()),
+    "single quotes": "".join(f"'{row}'\n".replace(",", "','") for row in PLAIN.split()),
+    "words in single quotes": PLAIN.replace(",a\n", ",'a'\n").replace(",b\n", ",'b'\n"),
     "closing separators": PLAIN.replace("\n", ",\n"),
     "closing separators in the body": "x,y,class\n" + BODY.replace("\n", ",\n"),
     "closing separator in the header": "x,y,class,\n" + BODY,
@@ -84,6 +86,24 @@ def test_every_usual_form_gives_the_same_data(opened, form):
     has_names = form not in ("no header", "title and no header", "size line")
     assert data.feature_names == (("x", "y") if has_names else ("column 1", "column 2"))
     assert np.array_equal(opened(FORMS[form], **data.resolved.given()).X, X)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("'Smith, John'", "Smith, John"),
+        (r"'O\'Hara'", "O'Hara"),
+        ("'O''Hara'", "O'Hara"),
+        ("'six \" tall'", 'six " tall'),
+        ("O'Hara", "O'Hara"),
+        ("'90s", "'90s"),
+        ("\"'quoted'\"", "'quoted'"),
+    ],
+)
+def test_single_quotes_wrap_cells_and_apostrophes_do_not(opened, written, meant):
+    data = opened(PLAIN.replace(",a\n", f",{written}\n"), scaling="none")
+    assert np.array_equal(data.X, X)
+    assert list(data.y) == [meant if y == "a" else y for y in Y]
 
 
 @pytest.mark.parametrize(

@@ -111,8 +111,20 @@ def parquet_variables(content: bytes) -> Variables:
             values = np.stack(values)
         columns.append((name, values))
     typed = _table(columns)
+    typed = replace(typed, columns=tuple(map(_with_written_numbers, typed.columns)))
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     return {"data": replace(typed, beside=tuple(n for n in typed.names if n in index))}, []
+
+
+def _with_written_numbers(column: Column) -> Column:
+    """A table that was converted from text often keeps its numbers as strings."""
+    import pyarrow as pa
+
+    from peakscope.data.formats.numbers import typed_block
+
+    if column.numbers is not None:
+        return column
+    return typed_block([column.name], [pa.array(column.values, pa.string())], ".")[0]
 
 
 def market_variables(content: bytes) -> Variables:

@@ -28,6 +28,7 @@ _SAMPLE_BYTES = 2**16
 _REMARK = re.compile(r"\s*(#+|%+|//)")
 _NOT_A_ROW = re.compile(r"\s*(```.*|\"?sep=.\"?|\x1a)?\s*")
 _WIDE_COMMAS = re.compile(r"(?=.*\d，)[^,;\t]*")
+_SINGLE_QUOTED = re.compile(r"(?<![^,;\t\n])'((?:[^'\\\n]|\\.|'')*+)'(?![^,;\t\r\n])")
 _NO_SEPARATOR = "\x1f"
 
 
@@ -38,6 +39,9 @@ def text_table(content: bytes, reading: Reading) -> tuple[Table, Reading]:
         sample = _sample(text)
         if all(_WIDE_COMMAS.fullmatch(line) for line in sample[len(sample) // 2 :]):
             text = text.replace("，".encode(), b",")
+            sample = _sample(text)
+        if _is_single_quoted(sample):
+            text = _double_quoted(text.decode()).encode()
             sample = _sample(text)
         separator = reading.separator or _separator(sample)
         delimiter = SEPARATORS.get(separator, _NO_SEPARATOR)
@@ -68,6 +72,22 @@ def _sample(text: bytes) -> list[str]:
     if re.fullmatch(r"\S+( +\d+:[-+\d.e]+){3,}\s*", sample[0]):
         raise DataError("This is LIBSVM's format, which is not read. Save it as CSV or .npz.")
     return sample
+
+
+def _is_single_quoted(sample: list[str]) -> bool:
+    """Whether cells are quoted as Weka and SQL do it, which then leaves rows of one width."""
+    lines = list(map(_double_quoted, sample))
+    if lines == sample or any(re.search(r'(^|[,;\t]) ?"', line) for line in sample):
+        return False
+    delimiter = SEPARATORS.get(_separator(lines), _NO_SEPARATOR)
+    return len(set(map(len, _cells(lines[len(lines) // 4 :], delimiter)))) == 1
+
+
+def _double_quoted(text: str) -> str:
+    def requoted(cell: re.Match[str]) -> str:
+        return '"{}"'.format(re.sub(r"[\\'](['\"\\%])", r"\1", cell[1]).replace('"', '""'))
+
+    return _SINGLE_QUOTED.sub(requoted, text)
 
 
 def _cells(lines: Iterable[str], delimiter: str) -> Any:
