@@ -114,7 +114,7 @@ def test_row_order_shift_scale_threads_and_history_change_nothing(monkeypatch):
         first, _, last = (METHOD.run(dataset, n_clusters=count) for count in (4, 20, 5))
     assert last.eigenvalues is first.eigenvalues
     assert np.array_equal(last.labels, labels)
-    monkeypatch.setattr(workers, "_WORKER_NAME", "")  # Every thread now works by itself.
+    monkeypatch.setattr(workers, "THREADS", 1)
     assert np.array_equal(Spectral(5).fit(X).embedding_, last.embedding)
 
 

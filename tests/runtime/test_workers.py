@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -43,6 +45,25 @@ def test_a_watcher_cancels_the_remaining_pieces():
     with watching(impatient), pytest.raises(InterruptedError):
         in_parallel("long", 10_000, lambda start, stop: done.append(start), 1)
     assert 0 < len(done) < 1000
+
+
+def test_a_caller_finishes_while_another_holds_the_pool():
+    release = threading.Event()
+    with ThreadPoolExecutor(1) as other:
+        held = other.submit(in_parallel, "long", 64, lambda *_: release.wait(60), 1)
+        assert in_parallel("short", 4, lambda start, _: start, 1) == [0, 1, 2, 3]
+        release.set()
+    assert all(held.result())
+
+
+@pytest.mark.parametrize("failing", range(6))
+def test_an_error_in_any_piece_reaches_the_caller(failing):
+    def work(start, _):
+        time.sleep(0.002)
+        return 1 / (start - failing)
+
+    with pytest.raises(ZeroDivisionError):
+        in_parallel("failing", 6, work, 1)
 
 
 def test_blas_gets_its_threads_back_after_the_last_user():

@@ -1,11 +1,12 @@
-"""One thread pool for the whole process, fed in small waves."""
+"""One thread pool for the whole process, which helps callers a small piece at a time."""
 
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import Context, ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
@@ -17,12 +18,12 @@ from peakscope.runtime.progress import report
 Outcome = TypeVar("Outcome")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined, unused-ignore]
-_WORKER_NAME = "peakscope-worker"
+_in_piece = ContextVar("in_piece", default=False)
 
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(THREADS, _WORKER_NAME)
+    return ThreadPoolExecutor(max(1, THREADS - 1), "peakscope-worker")
 
 
 if hasattr(os, "register_at_fork"):  # A forked child has the pool but none of its threads.
@@ -35,24 +36,46 @@ def in_parallel(
     """Call `work(start, stop)` over `range(count)`, `grain` items at a time; outcomes in order.
 
     Choose a grain that takes 2 to 20 ms. The pieces do not depend on the number of threads, so
-    neither do results. Few are queued at once, so other callers get their turn and the watcher
-    can cancel between pieces.
+    neither do results. The caller works through them itself, so it never waits behind another's
+    job, and its watcher can cancel between pieces. The pool helps each caller in turn.
     """
     grain = max(1, grain)
     pieces = [(start, min(start + grain, count)) for start in range(0, count, grain)]
-    if len(pieces) < 2 or threading.current_thread().name.startswith(_WORKER_NAME):
+    if len(pieces) < 2 or _in_piece.get():
         return [work(*piece) for piece in pieces]
-    outcomes: list[Outcome] = []
-    queued: deque[Future[Outcome]] = deque()
+    outcomes: list[Any] = [None] * len(pieces)
+    waiting = deque(enumerate(pieces))
+    helpers: list[Future[None]] = []
+
+    def do_one() -> None:
+        try:
+            place, piece = waiting.popleft()
+        except IndexError:
+            return
+        _in_piece.set(True)
+        outcomes[place] = work(*piece)
+
+    def help_once() -> None:
+        try:
+            do_one()
+            if waiting:
+                helpers.append(_pool().submit(help_once))
+        except BaseException:
+            waiting.clear()
+            raise
+
+    apart = Context()  # A piece sees no watcher and no cache, whichever thread it gets.
     try:
-        while len(outcomes) < len(pieces):
-            for piece in pieces[len(outcomes) + len(queued) : len(outcomes) + 2 * THREADS]:
-                queued.append(_pool().submit(work, *piece))
-            report(task, len(outcomes) / len(pieces))
-            outcomes.append(queued[0].result())
-            queued.popleft()
+        for _ in range(min(THREADS, len(pieces)) - 1):
+            helpers.append(_pool().submit(help_once))
+        while waiting:
+            report(task, 1 - len(waiting) / len(pieces))
+            apart.run(do_one)
     finally:
-        wait([future for future in queued if not future.cancel()])
+        waiting.clear()
+        errors = [helper.exception() for helper in helpers if not helper.cancel()]
+    if error := next(filter(None, errors), None):
+        raise error
     return outcomes
 
 
