@@ -26,7 +26,7 @@ from peakscope.runtime.stages import StageCache, remembering, stage
 from peakscope.runtime.workers import THREADS, in_parallel
 
 _SMALLEST_TRUSTED = 1e-270
-_SWEEP_BYTES, _SERIES_BYTES = 250_000_000, 600_000_000
+_USUAL_BYTES, _MOST_BYTES = 250_000_000, 600_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +61,11 @@ def spread_many(
     fronts, size = cheap_fronts(matrix.pattern), matrix.pattern.size
     each = 8 * size * (sources.shape[1] + WIDTH)
     if fronts:
-        batch = min(2 * THREADS, _SWEEP_BYTES // (2 * each + 8 * int(fronts.value_start[-1])))
+        each = 2 * each + 8 * int(fronts.value_start[-1])
+        # A factorisation uses one core, so a second beside it is worth more memory than a third.
+        batch = min(2 * THREADS, max(_USUAL_BYTES // each, min(2, _MOST_BYTES // each)))
     else:
-        batch = _SERIES_BYTES // each - TERMS_AT_ONCE
+        batch = _MOST_BYTES // each - TERMS_AT_ONCE
     for first in range(0, len(alphas), max(1, batch)):
         some = alphas[first : first + max(1, batch)]
         if fronts and len(some) > 1:
