@@ -91,9 +91,22 @@ def test_label_files(opened, form):
     assert list(opened(text(X), labels=LABELS[form]).y) == list(Y)
 
 
-def test_one_label_too_many_is_not_taken_for_a_name(opened):
-    with pytest.raises(DataError, match="61 labels"):
-        opened(text(X), labels="0\n" + text(Y[:, None] - 1))
+def test_one_0_too_many_is_the_header_of_a_pandas_series(opened):
+    data = opened(text(X), labels=pd.Series(Y - 1).to_csv(index=False))
+    assert list(data.y) == list(Y - 1)
+    assert "pandas' header" in " ".join(data.notes)
+
+
+def test_a_first_0_is_a_label_where_the_count_is_right(opened):
+    data = opened(text(X), labels="0\n" + text(Y[1:, None] - 1))
+    assert list(data.y) == [0, *Y[1:] - 1]
+    assert "pandas" not in " ".join(data.notes)
+
+
+@pytest.mark.parametrize(("extra", "count"), [("1\n", 61), ("0\n0\n", 62)])
+def test_other_labels_too_many_are_not_taken_for_a_name(opened, extra, count):
+    with pytest.raises(DataError, match=f"{count} labels"):
+        opened(text(X), labels=extra + text(Y[:, None] - 1))
 
 
 @pytest.mark.parametrize(

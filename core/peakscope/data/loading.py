@@ -159,12 +159,11 @@ def _with_outside_labels(
             )
     if labels is None:
         return table
-    column = labels_in(labels, table, (table.n_rows, count))
+    column, notes = labels_in(labels, table, (table.n_rows, count))
     if owners is not None and len(column.values) != table.n_rows:
         column = column.take(owners)
     table = table.with_column(replace(column, name="label"))
-    note = f"The labels come from {listed([labels.name])}."
-    return replace(table, label=table.names[-1]).noting(note)
+    return replace(table, label=table.names[-1]).noting(*notes)
 
 
 def _with_features(

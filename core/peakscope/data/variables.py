@@ -221,21 +221,23 @@ def _with_companions(
 
 
 def _has_pandas_name(table: Table) -> bool:
-    """pandas calls a lone column 0. Where 0 is also a class, only a blank corner shows it."""
+    """pandas calls a lone column 0. Beside other columns, a 0 that recurs is a class."""
     codes = table.columns[-1].coded[0]
     if table.n_rows < 3 or as_text(table.columns[-1].values[0]) != "0":
         return False
-    return bool(table.columns[0].missing[0] or codes[0] not in codes[1:])
+    return bool(len(table.columns) == 1 or table.columns[0].missing[0] or codes[0] not in codes[1:])
 
 
-def labels_in(source: Source, table: Table, counts: tuple[int, ...]) -> Column:
-    """The labels in a second file, as many as one of `counts`, in the order of `table`."""
+def labels_in(source: Source, table: Table, counts: tuple[int, ...]) -> tuple[Column, list[str]]:
+    """The labels in a second file, as many as one of `counts`, in `table`'s order; and notes."""
     found: list[Table] = []
+    under_zero: list[Table] = []
     for path, part in source.variables.items():
         if isinstance(part, Cells):
             found += [part.table(Reading())[0], part.table(Reading(header=0))[0]]
             if _has_pandas_name(found[-1]):
                 found.append(part.table(Reading(header=1))[0])
+                under_zero.append(found[-1])
         elif isinstance(part, Table):
             found.append(part)
         elif vector := _vector(path, part) or _from_one_hot(_leaf(path), part):
@@ -262,9 +264,12 @@ def labels_in(source: Source, table: Table, counts: tuple[int, ...]) -> Column:
         return names.label_rank(option[0].name) is None, not holds_classes(option[0])
 
     labels, part = min(options, key=doubt)
+    notes = [f"The labels come from {listed([source.name])}."]
+    if part in under_zero:
+        notes.append("It has one row too many, so its first, 0, is read as pandas' header.")
     for key in part.columns:
         if part.named and key.name != labels.name and key.name in table:
             (theirs, levels), (ours, wanted) = key.coded, table[key.name].coded
             if len(levels) == part.n_rows == len(labels.values) and np.array_equal(levels, wanted):
-                return labels.take(np.argsort(theirs)[ours])
-    return labels
+                return labels.take(np.argsort(theirs)[ours]), notes
+    return labels, notes
