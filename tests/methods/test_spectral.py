@@ -157,3 +157,10 @@ def test_feedback_with_a_silhouette_goal():
 def test_feedback_refuses_targets_that_are_no_mask(targets):
     with pytest.raises(ValueError, match="targets"):
         FeedbackSpectral().fit(BLOBS, targets)
+
+
+def test_overlapping_blobs_with_many_neighbours_converge():
+    X, _ = make_blobs(600, 10, centers=5, cluster_std=4, random_state=0)
+    model = Spectral(k=30).fit(X)
+    exact = graphs.spectrum(model.affinity_matrix_.toarray())[0]
+    np.testing.assert_allclose(model.eigenvalues_, exact[: len(model.eigenvalues_)], 1e-6, 1e-12)
