@@ -1,3 +1,4 @@
+import codecs
 import gzip
 import io
 import zipfile
@@ -242,3 +243,11 @@ def test_numbers_among_many_words_are_categories(opened, lines, rng):
         rng.choice(["2", "4", "more"], 60), rng.choice(["a", "b"], 60), header="doors,boot"
     )
     assert "doors=more" in opened(text, label="none").feature_names
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1252", "Größe"), ("gb18030", "长度和宽度")])
+def test_a_detected_encoding_is_offered_once(opened, encoding, name):
+    data = opened(f"{name},b\n1.5,2.5\n3.5,4.5\n".encode(encoding))
+    assert data.resolved.encoding == encoding
+    codec_names = [codecs.lookup(option).name for option in data.options["encoding"]]
+    assert len(set(codec_names)) == len(codec_names)

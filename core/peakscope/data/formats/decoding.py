@@ -13,7 +13,7 @@ _WINDOW = 2**16
 
 def decoded(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """`content` as UTF-8 with Unix line ends, and the encoding that it had."""
-    encoding = encoding or chardet.detect(_telling(content), include_encodings=_USUAL)["encoding"]
+    encoding = encoding or _detected(content)
     if encoding is None:
         raise DataError(
             "This is not a table in a format that Peakscope reads: text (such as CSV), "
@@ -29,6 +29,13 @@ def decoded(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return content, encoding
+
+
+def _detected(content: bytes) -> str | None:
+    """Python's name for the encoding, as in `ENCODINGS`. ASCII stays ASCII: it is not decoded."""
+    return chardet.detect(
+        _telling(content), include_encodings=_USUAL, compat_names=False, prefer_superset=False
+    )["encoding"]
 
 
 def _telling(content: bytes) -> bytes:
