@@ -1,6 +1,5 @@
 import io
 import pickle
-import struct
 
 import h5py
 import numpy as np
@@ -12,7 +11,9 @@ import xlsxwriter
 
 from peakscope.data import limits
 from peakscope.data.errors import AmbiguousError, DataError
+from peakscope.data.export import export
 from peakscope.data.formats.matlab import matlab_variables
+from tests.reference.awkward import v5_object
 
 X = np.random.default_rng(2).normal(size=(40, 3)).round(3)
 Y = np.tile([1, 2], 20)
@@ -207,13 +208,54 @@ def test_a_cell_of_labels_with_gaps(opened, mat):
     assert list(data.y[:3]) == ["rare", None, "cat"]
 
 
-def test_a_v5_string_variable_is_named_and_the_rest_loads(opened, mat):
-    def element(kind, content):
-        return struct.pack("<II", kind, len(content)) + content + bytes(-len(content) % 8)
-
-    flags = element(6, struct.pack("<II", 17, 0))  # The class of objects.
-    words = b"".join(element(1, word) for word in (b"species", b"MCOS", b"string"))
-    variable = element(14, flags + words + mat(a=np.zeros((6, 1), np.uint32))[128:])
-    data = opened(mat(X=X) + variable, "a.mat")
+def test_v5_objects_are_all_named_and_the_rest_loads(opened, mat):
+    data = opened(mat(X=X) + v5_object("species", "string") + v5_object("sites", "table"), "a.mat")
     assert np.array_equal(data.X, X)
-    assert "“species”" in data.notes[0]
+    assert "“species”, “sites”" in data.notes[0]
+
+
+def complex_sparse(file):
+    values = np.array([(1, 2)], [("real", float), ("imag", float)])
+    file.create_group("odd").update(data=values, ir=[0], jc=[0, 1])
+    file["odd"].attrs.update(MATLAB_class=b"double", MATLAB_sparse=2)
+
+
+ODD_NODES = {
+    "complex sparse": complex_sparse,
+    "named type": lambda file: file.update(odd=np.dtype(float)),
+    "ragged": lambda file: file.create_dataset("odd", (2,), h5py.vlen_dtype(float)),
+    "null references": lambda file: file.create_dataset("odd", (2,), h5py.ref_dtype),
+}
+
+
+@pytest.mark.parametrize("node", ODD_NODES)
+@pytest.mark.usefixtures("no_child")
+def test_an_odd_hdf5_node_is_named_and_the_rest_loads(opened, node):
+    data = opened(saved(v73, ODD_NODES[node]), "a.mat")
+    assert np.array_equal(data.X, X)
+    assert "Could not read “odd" in data.notes[0]
+
+
+@pytest.mark.usefixtures("no_child")
+def test_an_hdf5_node_with_no_shape_is_empty(opened):
+    content = saved(v73, lambda file: file.update(nothing=h5py.Empty(float)))
+    assert np.array_equal(opened(content, "a.mat").X, X)
+
+
+@pytest.mark.usefixtures("no_child")
+def test_records_of_many_fields(opened, rng):
+    wide = rng.normal(size=(6, 800))
+    records = wide.view([(f"feature_{number}", float) for number in range(800)])
+    assert np.array_equal(opened(saved(np.save, records), "a.npy").X, wide)
+
+
+@pytest.mark.usefixtures("no_child")
+def test_long_doubles_can_be_exported(opened):
+    data = opened(saved(np.save, X.astype(np.longdouble)), "a.npy")
+    assert np.array_equal(opened(export(data, {}, "csv")).X, X)
+
+
+def test_parquet_periods_are_no_feature(opened):
+    months = pd.period_range("2020", periods=len(X), freq="M")[np.arange(len(X)) * 7 % 30]
+    table = pd.DataFrame(X, None, [*"abc"]).assign(sold=months)
+    assert opened(saved(table.to_parquet), "a.parquet").feature_names == ("a", "b", "c")

@@ -1,6 +1,5 @@
 """No control, on any sample or any awkward input, makes a page raise."""
 
-import io
 import os
 
 import numpy as np
@@ -8,6 +7,7 @@ import pytest
 
 from peakscope.data.samples import SAMPLES, load_sample
 from tests.browser.caller import Caller
+from tests.reference.awkward import as_csv, awkward_points
 
 POINT_PAGES = ("?", "smmp?", "spectral?", "spectral?method=feedback&", "lgc?")
 # Every position of every slider takes most of an hour: PEAKSCOPE_WALK=1000 does that.
@@ -31,35 +31,6 @@ def test_no_slider_position_fails(server, sample):
                     assert not caller.problem, (page, name, value)
                     assert len(caller.labels) == load_sample(sample).size
                 caller.set("reset", True, dragging=True)
-
-
-def awkward_points():
-    random = np.random.default_rng(0)
-    blobs = random.normal(size=(60, 2)) + 8 * (np.arange(60) % 2)[:, None]
-    return {
-        "duplicates": np.repeat(blobs[:4], 15, axis=0),
-        "all equal": np.ones((30, 2)),
-        "grid": np.indices((7, 7)).reshape(2, -1).T + 0.5,
-        "one row": blobs[:1],
-        "two rows": blobs[:2],
-        "three rows": blobs[:3],
-        "one feature": blobs[:, :1],
-        "far from the origin": blobs + 1e9,
-        "far outlier": np.vstack([blobs, [1e9, 1e9]]),
-        "zero vector": np.vstack([random.normal(size=(20, 3)), [0, 0, 0]]),
-    }
-
-
-def as_csv(points, extra):
-    """With two classes, and a third that has one member."""
-    classes = np.r_[2, np.arange(len(points) - 1) % 2]
-    names = [*"xyz"[: points.shape[1]], "class", *extra]
-    columns = [points, classes, *extra.values()]
-    if "bag" in extra:
-        columns[1] = classes[extra["bag"]]
-    content = io.BytesIO()
-    np.savetxt(content, np.column_stack(columns), "%.17g", ",", header=",".join(names), comments="")
-    return content.getvalue()
 
 
 def open_every_view(caller):

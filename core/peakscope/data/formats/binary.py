@@ -15,12 +15,16 @@ from peakscope.data.table import Column, Table, distinct_names
 
 Variables = tuple[dict[str, Any], list[str]]
 
+_HEADER_BYTES = 2**20  # NumPy's own limit refuses records of a few hundred fields.
+
 
 def plain_array(array: NDArray[Any], items_axis: int = 0) -> NDArray[Any]:
     """A vector or a matrix in this machine's byte order. Images become rows of pixels."""
     array = array.astype(array.dtype.newbyteorder("="), copy=False)
     if array.dtype == np.float16:
         array = array.astype(np.float32)
+    elif array.dtype == np.longdouble:  # Arrow, which writes the exports, has no such type.
+        array = array.astype(np.float64)
     if array.ndim > 2:
         array = np.moveaxis(array, items_axis, 0).reshape(array.shape[items_axis], -1)
     return array.ravel() if array.ndim < 2 or 1 in array.shape else array
@@ -80,11 +84,12 @@ def _table(fields: list[tuple[str, NDArray[Any]]]) -> Table:
 def _array(member: bytes) -> NDArray[Any] | None:
     stream, npy = io.BytesIO(member), np.lib.format
     is_first = npy.read_magic(stream) == (1, 0)
-    shape, _, dtype = (npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0)(stream)
+    read_header = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
+    shape, _, dtype = read_header(stream, max_header_size=_HEADER_BYTES)
     if dtype.hasobject:
         return None
     check_cells(math.prod(shape[:1]), math.prod(shape[1:]))
-    return npy.read_array(io.BytesIO(member), allow_pickle=False)
+    return npy.read_array(io.BytesIO(member), allow_pickle=False, max_header_size=_HEADER_BYTES)
 
 
 def parquet_variables(content: bytes) -> Variables:
@@ -112,8 +117,11 @@ def parquet_variables(content: bytes) -> Variables:
         columns.append((name, values))
     typed = _table(columns)
     typed = replace(typed, columns=tuple(map(_with_written_numbers, typed.columns)))
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    return {"data": replace(typed, beside=tuple(n for n in typed.names if n in index))}, []
+    about = table.schema.pandas_metadata or {}
+    # pandas stores a period, such as a month, as a whole number that would pass for a feature.
+    apart = [c["name"] for c in about.get("columns", []) if "period" in str(c.get("numpy_type"))]
+    apart += about.get("index_columns", [])
+    return {"data": replace(typed, beside=tuple(n for n in typed.names if n in apart))}, []
 
 
 def _with_written_numbers(column: Column) -> Column:

@@ -31,7 +31,7 @@ def matlab_variables(content: bytes) -> Variables:
         tree = _from_hdf5(h5py.File(io.BytesIO(content)), 0)
     else:
         _check_unpacked_size(content)
-        tree = scipy.io.loadmat(io.BytesIO(content))
+        tree = _from_scipy(content)
     found = dict(_variables("", {k: v for k, v in tree.items() if not k.startswith("__")}, 0))
     notes = []
     if unread := [name for name, value in found.items() if value is None]:
@@ -59,13 +59,24 @@ def _check_unpacked_size(content: bytes) -> None:
     check_unpacked(total)
 
 
+def _from_scipy(content: bytes) -> dict[str, Any]:
+    """SciPy files all objects under one key, "None", so each is read alone for its own name."""
+    tree: dict[str, Any] = scipy.io.loadmat(io.BytesIO(content))
+    if isinstance(tree.get("None"), scipy.io.matlab.MatlabOpaque):
+        del tree["None"]
+        for key, alone in scipy.io.matlab.varmats_from_mat(io.BytesIO(content)):
+            if key == "None":
+                tree[as_text(scipy.io.loadmat(alone)[key][0][0])] = None
+    return tree
+
+
 def _from_hdf5(node: Any, depth: int) -> Any:
     """A v7.3 node in the shape that SciPy gives for older files; None for an object."""
     import h5py
 
     check_nesting(depth - 1)
     kind = as_text(node.attrs.get("MATLAB_class", ""))
-    if "MATLAB_object_decode" in node.attrs:
+    if "MATLAB_object_decode" in node.attrs or isinstance(node, h5py.Datatype):
         return None
     if isinstance(node, h5py.Group):
         # Links and external storage could reach other files on this machine.
@@ -73,18 +84,22 @@ def _from_hdf5(node: Any, depth: int) -> Any:
         parts = {key: _from_hdf5(node[key], depth + 1) for key in keys if key[0] != "#"}
         if "MATLAB_sparse" not in node.attrs:
             return parts
+        if "data" in parts and node["data"].dtype.names:  # Complex.
+            return None
         data, rows, starts = (np.ravel(parts.get(key, [])) for key in ("data", "ir", "jc"))
         shape = int(node.attrs["MATLAB_sparse"]), len(starts) - 1
         return scipy.sparse.csc_array((data, rows.astype(int), starts.astype(int)), shape)
     if node.external or node.is_virtual:
         raise DataError("The file keeps its numbers in other files. Save it as one whole file.")
-    if "MATLAB_empty" in node.attrs:
+    if "MATLAB_empty" in node.attrs or node.shape is None:
         return np.empty((0, 0))
+    if isinstance(h5py.check_vlen_dtype(node.dtype), np.dtype):  # Rows of many lengths.
+        return None
     check_cells(math.prod(node.shape[-1:]), math.prod(node.shape[:-1]))
     array = np.atleast_2d(node[()])
     if h5py.check_ref_dtype(node.dtype):
         for index in np.ndindex(array.shape):
-            array[index] = _from_hdf5(node.file[array[index]], depth + 1)
+            array[index] = _from_hdf5(node.file[array[index]], depth + 1) if array[index] else None
     elif not kind:  # Plain HDF5, whose axes are in their natural order.
         return array.astype(bytes) if array.dtype == object else array
     elif kind == "char":
@@ -100,9 +115,7 @@ def _variables(path: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict):
         for name, part in _with_signs_joined(value).items():
             yield from _variables(f"{path}.{name}" if path else name, part, depth + 1)
-    elif isinstance(value, scipy.io.matlab.MatlabOpaque):
-        yield as_text(value[0][0]) if path == "None" else path, None
-    elif not isinstance(value, np.ndarray) or value.dtype.kind == "c":
+    elif not _is_readable(value):
         yield path, None
     elif not value.size:
         return
@@ -116,6 +129,11 @@ def _variables(path: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:
         yield path, plain_array(np.char.strip(value))
     else:
         yield path, plain_array(value, 0 if _has_items_first(value.shape) else -1)
+
+
+def _is_readable(value: Any) -> bool:
+    is_array = isinstance(value, np.ndarray) and value.dtype.kind != "c"
+    return is_array and not isinstance(value, scipy.io.matlab.MatlabOpaque)
 
 
 def _has_items_first(shape: tuple[int, ...]) -> bool:
