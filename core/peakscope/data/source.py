@@ -23,10 +23,6 @@ from peakscope.data.formats.text import text_table
 from peakscope.data.reading import Reading
 from peakscope.data.table import Table, as_text
 
-EXTENSIONS = (
-    *("csv", "tsv", "txt", "dat", "data", "gz", "zip", "mat"),
-    *("xlsx", "xls", "ods", "arff", "npy", "npz", "parquet", "mtx"),
-)
 LAYOUT_CHOICES = ("encoding", "separator", "decimal", "header", "footer")
 
 _SIGNATURES = {

@@ -9,6 +9,7 @@ from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.stages import stage
 
 _SMALLEST_DIFFERENCE = 0.2  # Cohen's "small effect".
+_MOST_CLUSTERS, _MOST_TRAITS = 200, 3
 _BLOCK_CELLS = 2**20
 
 
@@ -39,17 +40,15 @@ class Profile:
 
 
 @stage
-def profiles(
-    dataset: Dataset, labels: Ints, n_traits: int = 3, at_most: int = 200
-) -> tuple[Profile, ...]:
-    """The `at_most` largest clusters, largest first. A distance matrix gives no traits."""
+def profiles(dataset: Dataset, labels: Ints) -> tuple[Profile, ...]:
+    """The largest clusters, largest first. A distance matrix gives no traits."""
     sizes = np.bincount(labels + 1)
-    shown = np.argsort(-sizes, kind="stable")[: min(at_most, np.count_nonzero(sizes))]
+    shown = np.argsort(-sizes, kind="stable")[: min(_MOST_CLUSTERS, np.count_nonzero(sizes))]
     differences = _differences(dataset, labels + 1, sizes, shown)
     names = dataset.feature_names or [f"x{i + 1}" for i in range(differences.shape[1])]
     described = []
     for group, row in zip(shown.tolist(), differences, strict=True):
-        strongest = np.argsort(-np.abs(row), kind="stable")[:n_traits]
+        strongest = np.argsort(-np.abs(row), kind="stable")[:_MOST_TRAITS]
         traits = tuple(
             Trait(names[i], float(row[i])) for i in strongest if abs(row[i]) >= _SMALLEST_DIFFERENCE
         )

@@ -54,7 +54,6 @@ class Score:
     deviation: float | None = None
     note: str = ""
     meaning: str = ""
-    higher_is_better: bool = True
 
     @property
     def reads_labels(self) -> bool:
@@ -103,7 +102,7 @@ def confusion(dataset: Dataset, result: Result) -> Confusion | None:
 
 
 def _score(name: str, value: float, note: str = "") -> Score:
-    return Score(name, float(value), None, note, MEANINGS[name], name not in LOWER_IS_BETTER)
+    return Score(name, float(value), None, note, MEANINGS[name])
 
 
 @stage

@@ -96,7 +96,7 @@ def classical_scaling(distances: Floats, dimensions: int = 2) -> Projection:
 
 
 @stage
-def tsne(X: Floats, dimensions: int = 2, precomputed: bool = False, seed: int = 0) -> Projection:
+def tsne(X: Floats, dimensions: int = 2, precomputed: bool = False) -> Projection:
     """A t-SNE map of points, or of a distance matrix if `precomputed`.
 
     Large data is mapped by a seeded sample, and the other items are put near their neighbours.
@@ -115,7 +115,7 @@ def tsne(X: Floats, dimensions: int = 2, precomputed: bool = False, seed: int = 
         reduce = X.shape[1] > 2 * _TSNE_FEATURES
         data = (principal_components(X, _TSNE_FEATURES).coordinates if reduce else X - X[0]) / unit
         sample = data[fitted]
-    layout = _fit_tsne(sample, start[fitted] / unit, precomputed, seed)
+    layout = _fit_tsne(sample, start[fitted] / unit, precomputed)
     if n == len(fitted):
         return Projection(layout)
 
@@ -128,12 +128,12 @@ def tsne(X: Floats, dimensions: int = 2, precomputed: bool = False, seed: int = 
     return Projection(coordinates, note=note)
 
 
-def _fit_tsne(sample: Floats, start: Floats, precomputed: bool, seed: int) -> Floats:
+def _fit_tsne(sample: Floats, start: Floats, precomputed: bool) -> Floats:
     from openTSNE import TSNE
 
     every, total = 5, _TSNE_EARLY_STEPS + _TSNE_STEPS
     steps = iter(range(every, total + 1, every))
-    jitter = np.random.default_rng(seed).normal(0, 0.01, start.shape)  # Lets copies and lines part.
+    jitter = np.random.default_rng(0).normal(0, 0.01, start.shape)  # Lets copies and lines part.
     model = TSNE(
         n_components=start.shape[1],
         perplexity=min(30, (len(sample) - 1) / 3),
@@ -146,7 +146,7 @@ def _fit_tsne(sample: Floats, start: Floats, precomputed: bool, seed: int) -> Fl
         theta=0.7,
         callbacks=lambda *_: report("Computing t-SNE", next(steps) / total),
         callbacks_every_iters=every,
-        random_state=seed,
+        random_state=0,
     )
     return np.array(model.fit(sample))
 

@@ -45,12 +45,10 @@ class Tuning:
 
     Attributes
     ----------
-    committee : chosen on all labelled bags; it classifies unlabelled and new ones.
     by_split : chosen within each training fold.
     predicted : (repeats, labelled), the vote of each fold's committee on its held-out bags.
     """
 
-    committee: Committee
     by_split: tuple[Committee, ...]
     predicted: Ints
 
@@ -124,7 +122,7 @@ def tuned(bags: Bags, classes: Ints, folds: Folds, kernel: str, per_fold: bool) 
         return verdict([opinion(split, recipe) for recipe in by_split[split]])
 
     predicted = folds.assembled(over_splits(folds.splits, bags.size, vote))
-    return Tuning(full_committee(bags, classes, kernel), tuple(by_split), predicted)
+    return Tuning(tuple(by_split), predicted)
 
 
 def _choose(

@@ -25,14 +25,13 @@ class Hierarchy:
 
     Attributes
     ----------
-    merges, heights : the two sub-clusters whose links make each merge, and 1 − their similarity.
-    linkage : those merges, then the unlinked groups joined at height 1, in SciPy's format.
+    merges : the two sub-clusters whose links make each merge.
+    linkage : in SciPy's format, those merges at 1 − similarity, then the unlinked groups at 1.
     counts, stability : each number of clusters that can be chosen, falling, and the width of the
         interval of heights over which it holds.
     """
 
     merges: Ints
-    heights: Floats
     linkage: Floats
     counts: Ints
     stability: Floats
@@ -74,7 +73,7 @@ def merge_sub_clusters(parts: SubClusters, links: Links, eta: float) -> Hierarch
     _link(pairs, heights, np.arange(2 * size), np.ones(2 * size), linkage, used)
     used[len(order) :] = False
     widths = np.diff(linkage[: used.sum() + 1, 2], prepend=0) if size > 1 else np.ones(1)
-    return Hierarchy(pairs[used], heights[used], linkage, size - np.arange(len(widths)), widths)
+    return Hierarchy(pairs[used], linkage, size - np.arange(len(widths)), widths)
 
 
 def _dissimilarities(parts: SubClusters, links: Links, eta: float) -> tuple[Ints, Floats]:
