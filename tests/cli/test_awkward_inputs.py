@@ -79,7 +79,7 @@ def test_coordinates_near_1e9_lose_nothing(cluster, key):
     assert adjusted_rand_score(SIDE, table["cluster"]) == 1
 
 
-@pytest.mark.parametrize("key", ["dp", "spectral", "lgc", "smdp"])
+@pytest.mark.parametrize("key", METHOD_KEYS)
 def test_a_far_outlier_does_not_blur_the_rest(cluster, key):
     flags = "--n-clusters 3" if key in ("dp", "spectral") else ""
     table, _ = cluster(labelled(POINTS["far outlier"], np.r_[SIDE, 0], key), key, flags)
