@@ -1,10 +1,13 @@
+import gc
 import os
 import subprocess
 import sys
 import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
@@ -64,6 +67,19 @@ def test_an_error_in_any_piece_reaches_the_caller(failing):
 
     with pytest.raises(ZeroDivisionError):
         in_parallel("failing", 6, work, 1)
+
+
+def test_what_a_job_used_is_freed_without_the_cycle_collector():
+    def job():
+        array = np.arange(8)
+        assert in_parallel("sum", 8, lambda start, stop: array[start:stop].sum(), 4) == [6, 22]
+        return weakref.ref(array)
+
+    gc.disable()
+    try:
+        assert all(job()() is None for _ in range(50))
+    finally:
+        gc.enable()
 
 
 def test_blas_gets_its_threads_back_after_the_last_user():

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -43,40 +44,48 @@ def in_parallel(
     pieces = [(start, min(start + grain, count)) for start in range(0, count, grain)]
     if len(pieces) < 2 or _in_piece.get():
         return [work(*piece) for piece in pieces]
-    outcomes: list[Any] = [None] * len(pieces)
-    waiting = deque(enumerate(pieces))
-    helpers: list[Future[None]] = []
-
-    def do_one() -> None:
-        try:
-            place, piece = waiting.popleft()
-        except IndexError:
-            return
-        _in_piece.set(True)
-        outcomes[place] = work(*piece)
-
-    def help_once() -> None:
-        try:
-            do_one()
-            if waiting:
-                helpers.append(_pool().submit(help_once))
-        except BaseException:
-            waiting.clear()
-            raise
-
+    job = _Job(work, pieces)
     apart = Context()  # A piece sees no watcher and no cache, whichever thread it gets.
     try:
         for _ in range(min(THREADS, len(pieces)) - 1):
-            helpers.append(_pool().submit(help_once))
-        while waiting:
-            report(task, 1 - len(waiting) / len(pieces))
-            apart.run(do_one)
+            job.ask_for_help()
+        while job.waiting:
+            report(task, 1 - len(job.waiting) / len(pieces))
+            apart.run(job.do_one)
     finally:
-        waiting.clear()
-        errors = [helper.exception() for helper in helpers if not helper.cancel()]
+        job.waiting.clear()
+        errors = [helper.exception() for helper in job.helpers if not helper.cancel()]
     if error := next(filter(None, errors), None):
         raise error
-    return outcomes
+    return job.outcomes
+
+
+class _Job:
+    def __init__(self, work: Callable[[int, int], Any], pieces: list[tuple[int, int]]) -> None:
+        self.work, self.waiting = work, deque(enumerate(pieces))
+        self.outcomes: list[Any] = [None] * len(pieces)
+        self.helpers: list[Future[None]] = []
+
+    def do_one(self) -> None:
+        try:
+            place, piece = self.waiting.popleft()
+        except IndexError:
+            return
+        _in_piece.set(True)
+        self.outcomes[place] = self.work(*piece)
+
+    def ask_for_help(self) -> None:
+        # The pool's queue may hold a cancelled request for a while, and must not hold the arrays.
+        self.helpers.append(_pool().submit(_Job._help_once, weakref.proxy(self)))
+
+    def _help_once(self) -> None:
+        try:
+            self.do_one()
+            if self.waiting:
+                self.ask_for_help()
+        except BaseException:
+            self.waiting.clear()
+            raise
 
 
 class _SerialBlas:
