@@ -5,7 +5,7 @@ from typing import Any
 
 from pages.parts import controls
 from pages.parts.controls import Control
-from pages.parts.feedback import feedback_plan
+from pages.parts.feedback import feedback_plan, start_with_marked_rows
 from pages.parts.method_page import method_page
 from pages.parts.page_plan import PagePlan
 from pages.parts.session import workspace
@@ -16,6 +16,8 @@ from pages.parts.tuned import Controlled
 def variant(page: Controlled[Any]) -> Sequence[Control]:
     def switch(method: str) -> None:
         page.display.feedback = method == "feedback"
+        if page.display.feedback:
+            start_with_marked_rows(page.session.workspace.entry)
 
     options = {"spectral": "Spectral", "feedback": "With feedback"}
     return [controls.tabs("variant", options, page.method.key, switch)]

@@ -103,12 +103,19 @@ def heat_map(
 
 
 def matrix(
-    key: str, title: str, values: ArrayLike, x: Axis, y: Axis, name: str, digits: str = ".0f"
+    key: str,
+    title: str,
+    values: ArrayLike,
+    x: Axis,
+    y: Axis,
+    name: str,
+    digits: str = ".0f",
+    floor: float | None = None,
 ) -> Figure:
     """A table of numbers as shades of blue, with its first row on top."""
     cells = np.asarray(values, float)
     top_down = Axis(y.label, names=y.names, bare=y.bare, limits=(len(cells) - 0.5, -0.5))
-    heat = Heat(cells, name, digits if cells.size <= _WRITTEN_CELLS else None, BLUES)
+    heat = Heat(cells, name, digits if cells.size <= _WRITTEN_CELLS else None, BLUES, floor)
     table = {y.label or "name": y.names, **dict(zip(x.names, cells.T, strict=False))}
     return Figure(
         key=key, title=title, x=x, y=top_down, layers=[heat], table=table if y.names else {}
@@ -118,4 +125,4 @@ def matrix(
 def confusion_matrix(confusion: Confusion, classifies: bool) -> Figure:
     found = Axis("predicted class" if classifies else "cluster", names=confusion.columns)
     truth = Axis("true class", names=confusion.rows)
-    return matrix("confusion", "Confusion matrix", confusion.counts, found, truth, "count")
+    return matrix("confusion", "Confusion matrix", confusion.counts, found, truth, "count", floor=0)

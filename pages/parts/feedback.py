@@ -1,6 +1,7 @@
 """The spectral page with feedback: targets, the two final clusterings, and the ranking."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -14,7 +15,9 @@ from pages.parts.figure import Axis, Figure, Line, Marks
 from pages.parts.page_plan import PagePlan
 from pages.parts.palette import CLUSTERS, MUTED
 from pages.parts.tuned import Controlled, Tuned
+from pages.parts.workspace import Entry
 from peakscope.data.dataset import Dataset
+from peakscope.data.errors import DataError
 from peakscope.data.export import export_table
 from peakscope.data.marks import marked_rows, reading_without
 from peakscope.evaluation.matching import keep_colours
@@ -53,22 +56,33 @@ def _mark_columns(dataset: Dataset) -> list[str]:
     return [column.name for column in ordered if len(column.coded[1]) <= 2]
 
 
+def _take_targets(entry: Entry, column: str) -> None:
+    rows = marked_rows(entry.dataset, column)
+    if (reading := reading_without(entry.dataset, column)) != entry.dataset.reading:
+        sources.reread(entry, reading)
+        entry.display.feedback = True
+    tuning = entry.tuning("feedback")
+    tuning.set({**tuning.settings, "targets": rows})
+
+
+def start_with_marked_rows(entry: Entry) -> None:
+    """A label that only marks a few rows is what feedback is for, so these become the targets."""
+    dataset, label = entry.dataset, entry.dataset.resolved.label
+    if label and label in _mark_columns(dataset) and not entry.tuning("feedback").settings:
+        with suppress(DataError):  # Two named classes are not marks.
+            if len(marked_rows(dataset, label)) <= dataset.size / 5:
+                _take_targets(entry, label)
+
+
 def _target_controls(page: Controlled[FeedbackResult]) -> list[Control]:
     entry, count = page.session.workspace.entry, len(page.settings["targets"] or ())
-
-    def take(column: str) -> None:
-        rows = marked_rows(entry.dataset, column)
-        if (reading := reading_without(entry.dataset, column)) != entry.dataset.reading:
-            sources.reread(entry, reading)
-            entry.display.feedback = True
-        tuning = entry.tuning("feedback")
-        tuning.set({**tuning.settings, "targets": rows})
 
     def choose(key: str) -> None:
         if key == "none":
             page.change(targets=None)
         elif key.startswith("column:"):
-            page.session.ask("Marking the targets", partial(take, key.removeprefix("column:")))
+            take = partial(_take_targets, entry, key.removeprefix("column:"))
+            page.session.ask("Marking the targets", take)
 
     options = {"marked": f"{count:,} rows"} if count else {}
     options |= {"none": "None"} | {f"column:{name}": name for name in _mark_columns(page.dataset)}

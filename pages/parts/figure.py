@@ -87,12 +87,13 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Heat:
-    """Cell (i, j) is drawn at x = j, y = i."""
+    """Cell (i, j) is drawn at x = j, y = i. The colours start at `floor`, or the least value."""
 
     values: Floats
     name: str
     text_format: str | None = None
     colours: Sequence[str] = RAMP
+    floor: float | None = None
 
 
 @dataclass(frozen=True)
@@ -200,7 +201,9 @@ class Figure:
         placed = [axis.place(part) for part in parts]
         ends = [f(part) for part in placed if part.size for f in (np.fmin.reduce, np.fmax.reduce)]
         ends = [float(end) for end in ends if np.isfinite(end)] or [0.0]
-        margin = 0.06 * (max(ends) - min(ends)) or max(0.5, 1e-9 * abs(ends[0]))
+        # A level curve of scores should not suggest that they could be much over 1.
+        level = 0.009 if name == "y" and self.of(Line) else 0.5
+        margin = 0.06 * (max(ends) - min(ends)) or max(level, 1e-9 * abs(ends[0]))
         return min(ends) - margin, max(ends) + margin
 
 

@@ -129,7 +129,9 @@ def _line(axes: Any, figure: Figure, line: Line) -> None:
 
 def _heat(axes: Any, figure: Figure, heat: Heat) -> None:
     ramp = LinearSegmentedColormap.from_list("heat", list(heat.colours))
-    image = axes.imshow(heat.values, cmap=ramp, aspect="auto", interpolation="nearest")
+    image = axes.imshow(
+        heat.values, cmap=ramp, vmin=heat.floor, aspect="auto", interpolation="nearest"
+    )
     axes.figure.colorbar(image, ax=axes, label=heat.name)
     for (row, column), value in np.ndenumerate(heat.values) if heat.text_format else ():
         if np.isfinite(value):

@@ -136,6 +136,8 @@ def _heat_trace(figure: Figure, heat: Heat) -> Spec:
     scale = [[i / (len(heat.colours) - 1), colour] for i, colour in enumerate(heat.colours)]
     trace = {"type": "heatmap", "z": _listed(heat.values.round(4)), "colorscale": scale}
     trace |= {"showscale": False, "hoverinfo": "z", "hoverongaps": False}
+    if heat.floor is not None:  # plotly.js heeds neither end without the other.
+        trace |= {"zmin": heat.floor, "zmax": float(np.nanmax(heat.values, initial=heat.floor))}
     if heat.text_format:
         cells = [[f"{v:{heat.text_format}}" if v == v else "" for v in row] for row in heat.values]
         trace |= {"text": cells, "texttemplate": "%{text}", "xgap": 2, "ygap": 2}

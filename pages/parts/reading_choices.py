@@ -132,6 +132,7 @@ def column_lists(entry: Entry) -> None:
             shown,
             key=f"{name}-{identity(dataset)}-{st.session_state.setdefault('lists-turn', 0)}",
             placeholder="None",
+            wrap=True,
         )
         if picked != shown:
             _reread(session(), entry, name, tuple(_others(columns, picked) if inverse else picked))

@@ -27,6 +27,12 @@ def test_reading_choices_can_be_changed(visit):
     assert "with 3 features" in visitor.settle().text
 
 
+def test_scores_name_a_label_that_was_guessed(visit):
+    visitor = visit()
+    assert "true classes" not in visitor.scores
+    assert "true classes: “species”" in visitor.upload(sample_path("iris")).scores
+
+
 def test_an_ambiguous_file_offers_the_choice(visit, tmp_path):
     random, file = np.random.default_rng(0), tmp_path / "two.mat"
     savemat(file, {"first": random.normal(size=(60, 3)), "second": random.normal(size=(70, 3))})

@@ -108,7 +108,10 @@ def test_a_bag_shows_its_instances_and_new_bags_are_classified(visit):
 
 
 def test_feedback_takes_targets_from_a_column_or_a_lasso(visit):
-    visitor = visit("spectral?sample=genes").tab("With feedback").choose("targets", "disease")
+    visitor = visit("spectral?sample=genes").tab("With feedback")
+    by_itself = visitor.picture()
+    assert visitor.choose("targets", "None").picture() != by_itself
+    visitor.choose("targets", "disease")
     assert visitor.title().startswith("Weighted mean")
     assert visitor.title("median").startswith("Median")
     assert visitor.figure("counts").is_visible()

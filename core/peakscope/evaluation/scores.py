@@ -64,7 +64,7 @@ class Score:
     def text(self) -> str:
         if self.deviation is not None:
             return f"{self.value:.1f} ± {self.deviation:.1f}"
-        return f"{self.value:,.0f}" if abs(self.value) >= 1000 else f"{self.value:.3f}"
+        return f"{self.value:,.0f}" if abs(self.value) >= 1000 else f"{self.value:z.3f}"
 
 
 def headline(dataset: Dataset, result: Result) -> Score | None:

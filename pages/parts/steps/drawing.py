@@ -67,7 +67,10 @@ def graph_step(page: Tuned[Any], *layers: Marks) -> Step:
         lines, hint = edges(page.positions, page.result.graph)
         return [page.scatter(lines, *layers, colouring=GREY, title="The graph", hint=hint)]
 
-    local = r"w_{ij}=e^{-c\,d_{ij}^2/(s_i s_j)}", "compared with the neighbourhoods s of its ends"
+    local = (
+        r"w_{ij}=a_{ij}\,e^{-c\,(d_{ij}^2/s_i s_j)^{1.5}}",
+        "compared with the neighbourhoods s of its ends; shared neighbours and density raise a",
+    )
     fixed = r"w_{ij}=e^{-D_{ij}/2\sigma^2}", "compared with σ"
     formula, scale = local if sigma is None else fixed
     words = f"Each point is joined to {joined}. An edge weighs less the longer it is, {scale}."

@@ -23,6 +23,7 @@ Slow = TypeVar("Slow")
 def explore(plan: PagePlan[Any], page: Tuned[Any]) -> None:
     _pictures(plan, page)
     scores = st.container(key="score-line")
+    scores.empty()  # A container with nothing in it would keep no room for the scores.
     if page.display.inspected is not None:
         with scores:
             show_scores(plan, page)
@@ -37,7 +38,8 @@ def explore(plan: PagePlan[Any], page: Tuned[Any]) -> None:
         with scores:
             show_scores(plan, page)
         if names:
-            with slots[-1]:
+            # Streamlit leaves the old curves up meanwhile, which is wrong if they are other data's.
+            with slots[-1] if _last_outcome(page, names[0]) else slots[-1].empty():
                 board("curves", _curves(page, names), "low")
     page.session.redraw = partial(_redraw, plan, page)
 
@@ -62,12 +64,16 @@ def _curve_names(plan: PagePlan[Any], page: Tuned[Any]) -> list[str]:
 
 def at_rest(page: Tuned[Any], key: str, compute: Callable[[], Slow]) -> Slow | None:
     """Slow work waits for the end of a drag; until then its last outcome stands in."""
-    place, data = (page.method.key, key), identity(page.dataset)
     if not page.session.hurried:
-        page.session.shown[place] = data, work("Trying other settings", compute)
-    outcome: Slow | None
-    its_data, outcome = page.session.shown.get(place, (data, None))
-    return outcome if its_data == data else None
+        found = work("Trying other settings", compute)
+        page.session.shown[page.method.key, key] = identity(page.dataset), found
+    outcome: Slow | None = _last_outcome(page, key)
+    return outcome
+
+
+def _last_outcome(page: Tuned[Any], key: str) -> Any:
+    its_data, outcome = page.session.shown.get((page.method.key, key), (None, None))
+    return outcome if its_data == identity(page.dataset) else None
 
 
 def _curves(page: Tuned[Any], names: Sequence[str]) -> list[Figure]:
