@@ -164,3 +164,11 @@ def test_overlapping_blobs_with_many_neighbours_converge():
     model = Spectral(k=30).fit(X)
     exact = graphs.spectrum(model.affinity_matrix_.toarray())[0]
     np.testing.assert_allclose(model.eigenvalues_, exact[: len(model.eigenvalues_)], 1e-6, 1e-12)
+
+
+@pytest.mark.parametrize("settings", [{"graph": "full", "sigma": 50}, {"k": 200}])
+def test_eigenvalues_crowded_near_one_are_exact_too(settings):
+    model = Spectral(30, **settings).fit(MOONS[:400])
+    exact = graphs.spectrum(model.affinity_matrix_.toarray())[0]
+    assert model.eigenvalues_[-1] > 1
+    np.testing.assert_allclose(model.eigenvalues_, exact[: len(model.eigenvalues_)], atol=1e-7)

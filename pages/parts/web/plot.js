@@ -104,6 +104,7 @@ export class Plot {
     const zoomable = tool && tool !== "paint" && layout.xaxis;
     return (this.config = {
       displaylogo: false,
+      showSendToCloud: false,
       showTips: false,
       doubleClick: false,
       scrollZoom: true,

@@ -3,6 +3,7 @@
 A block wider than the pairs wanted is filtered, then rotated onto its best eigenvectors, until
 their eigenvalues settle. Unlike Lanczos from one vector, a block cannot miss a repeated
 eigenvalue. The filter is a polynomial in (L + shift)⁻¹ where factorising is cheap, else in L.
+Small graphs, and middling ones on which that fails, go to LAPACK whole.
 """
 
 import math
@@ -22,7 +23,9 @@ from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import StageCache, remembering
 from peakscope.runtime.workers import in_parallel, serial_blas
 
-_DENSE_SIZE, _LARGE_SIZE = 200, 4000
+_DENSE_SIZE, _LARGE_SIZE, _MOST_DENSE_SIZE = 200, 4000, 5000
+# A nearly complete graph has most of its eigenvalues close to 1, where no filter parts them.
+CROWDED = 0.98
 _ROUGH = (0.03, 0.03)
 _MAX_ROUNDS = 60
 _TOP = 2 + 1e-9
@@ -57,15 +60,28 @@ def _search(
 ) -> Eigenpairs:
     """`columns` pairs, the first `count` within both the relative and the absolute error."""
     size = len(degree)
-    dense = size <= max(_DENSE_SIZE, 3 * columns)
-    require_memory(
-        8 * size * (5 * size if dense else 3 * columns + 8 * WIDTH),
-        f"Finding {count:,} eigenvectors",
-        "Ask for fewer clusters.",
-    )
-    if dense:
-        values, vectors = np.linalg.eigh(np.eye(size) - matrix.to_scipy().toarray())
-        return Eigenpairs(np.clip(values[:columns], 0, 2), vectors[:, :columns])
+    if size > max(_DENSE_SIZE, 3 * columns):
+        _require_columns(size, 3 * columns + 8 * WIDTH, count)
+        found = _by_filters(matrix, degree, count, columns, errors)
+        if found.converged or not _may_turn_dense(size, errors):
+            return found
+    _require_columns(size, 5 * size, count)
+    values, vectors = np.linalg.eigh(np.eye(size) - matrix.to_scipy().toarray())
+    return Eigenpairs(np.clip(values[:columns], 0, 2), vectors[:, :columns].copy())
+
+
+def _require_columns(size: int, columns: int, count: int) -> None:
+    require_memory(8 * size * columns, f"Finding {count:,} eigenvectors", "Ask for fewer clusters.")
+
+
+def _may_turn_dense(size: int, errors: tuple[float, float]) -> bool:
+    return size <= _MOST_DENSE_SIZE and errors != _ROUGH
+
+
+def _by_filters(
+    matrix: Sparse, degree: Floats, count: int, columns: int, errors: tuple[float, float]
+) -> Eigenpairs:
+    size = len(degree)
     guess = _coarse_guess(matrix, degree, columns) if size >= _LARGE_SIZE else None
     if guess:
         return _iterate(matrix, guess.vectors, guess.values[-1], count, errors)
@@ -132,11 +148,12 @@ def _iterate(
         error = np.abs(before - values)[:count] / np.maximum(fall - 1, 0.1) if turn else wanted / 4
         error = np.minimum(error, wanted)
         excess = error / (np.minimum(errors[0] * wanted, errors[1]) + 1e-14)
-        if excess.max() <= 1:
+        crowded = wanted[-1] > CROWDED
+        if excess.max() <= 1 or (crowded and turn > 2 and _may_turn_dense(size, errors)):
             break
         done = max(done, 1 - math.log(excess.max()) / -math.log(errors[0]))
         cut, gains = max(values[-1], 1.02 * wanted[-1], 1e-12), 2 * np.sqrt(excess + 1)
-    return Eigenpairs(values, block, bool(error.max() < 5 * errors[1]))
+    return Eigenpairs(values, block, bool(error.max() < 5 * errors[1] and not crowded))
 
 
 def _rotate(block: Floats, image: Floats) -> Floats:
