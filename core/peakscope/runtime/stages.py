@@ -66,11 +66,20 @@ class StageCache:
                 return self._entries[key].outcome
             self._entries[key] = entry
             self._count(entry, +1)
-            while len(self._entries) > self._max_entries or (
-                self.is_full and len(self._entries) > self._keep
-            ):
-                self._count(self._entries.popitem(last=False)[1], -1)
+            self._make_room()
         return outcome
+
+    def _make_room(self) -> None:
+        if len(self._entries) > self._max_entries:
+            self._count(self._entries.popitem(last=False)[1], -1)
+        if not self.is_full:
+            return
+        entries = list(self._entries.items())
+        staying = {held for _, entry in entries[-self._keep :] for held in entry.arrays}
+        for key, entry in entries[: -self._keep]:
+            # Dropping an entry whose arrays stay anyway would lose its work and free nothing.
+            if self.is_full and not entry.arrays.keys() <= staying:
+                self._count(self._entries.pop(key), -1)
 
     def _entry_for(self, key: Hashable) -> _Entry | None:
         with self._lock:
