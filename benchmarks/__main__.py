@@ -12,6 +12,7 @@ AREAS = (
     "lgc",
     "smdp",
     "wide",
+    "pages",
     "quality",
     "browser",
     "memory",
