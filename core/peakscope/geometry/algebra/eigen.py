@@ -14,7 +14,7 @@ import numpy as np
 from peakscope.geometry.algebra.cholesky import factorise
 from peakscope.geometry.algebra.coarsening import coarsen
 from peakscope.geometry.algebra.filters import TASK, Filter, largest_eigenvalue
-from peakscope.geometry.algebra.fronts import affordable_fronts, cheap_fronts
+from peakscope.geometry.algebra.fronts import Fronts, affordable_fronts, cheap_fronts
 from peakscope.geometry.algebra.lanes import WIDTH
 from peakscope.geometry.algebra.sparse import Sparse
 from peakscope.runtime.arrays import Floats
@@ -127,13 +127,16 @@ def _iterate(
         with as_part(TASK, int(100 * done), 100):
             if not fronts and (products > 2000 or cut < 1e-4):
                 fronts, products = affordable_fronts(matrix.pattern), 0
+            usable = fronts if fronts and _solving_pays(matrix, fronts, cut) else None
             if values[-1] > top:
                 top = _TOP
-            elif top == math.inf and (cut > 0.5 or (not fronts and len(matrix.value) > 30 * size)):
+            elif top == math.inf and (cut > 0.5 or (not usable and len(matrix.value) > 30 * size)):
                 top = min(_TOP, largest_eigenvalue(matrix))
-            if fronts and not cut / 200 < shift < cut / 3:
+            if not usable:
+                shift, factor = 0.0, None
+            elif not cut / 200 < shift < cut / 3:
                 shift, factor = cut / 20, None
-                factor = factorise(matrix, fronts, 1 + shift, 1.0)
+                factor = factorise(matrix, usable, 1 + shift, 1.0)
             sieve = Filter(matrix, min(cut, (1 - 1e-6) * top, 1.99), min(top, _TOP), factor, shift)
             degrees = np.maximum.accumulate(sieve.degrees_for(values[:count], gains))
             degrees = degrees[np.minimum(np.arange(columns) | WIDTH - 1, count - 1)]
@@ -154,6 +157,11 @@ def _iterate(
         done = max(done, 1 - math.log(excess.max()) / -math.log(errors[0]))
         cut, gains = max(values[-1], 1.02 * wanted[-1], 1e-12), 2 * np.sqrt(excess + 1)
     return Eigenpairs(values, block, bool(error.max() < 5 * errors[1] and not crowded))
+
+
+def _solving_pays(matrix: Sparse, fronts: Fronts, cut: float) -> bool:
+    """A solve reads the factor twice, and does as much good as a few times 1 / √cut products."""
+    return bool(2 * fronts.value_start[-1] * math.sqrt(cut) < 4 * len(matrix.value))
 
 
 def _rotate(block: Floats, image: Floats) -> Floats:
