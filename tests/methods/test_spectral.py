@@ -172,3 +172,10 @@ def test_eigenvalues_crowded_near_one_are_exact_too(settings):
     exact = graphs.spectrum(model.affinity_matrix_.toarray())[0]
     assert model.eigenvalues_[-1] > 1
     np.testing.assert_allclose(model.eigenvalues_, exact[: len(model.eigenvalues_)], atol=1e-7)
+
+
+def test_a_graph_that_coarsens_to_a_handful_of_rows():
+    X, y = make_blobs(4200, 20, centers=8, cluster_std=0.5, random_state=0)
+    model = Spectral(12, k=80, sigma=3).fit(X)
+    assert np.count_nonzero(model.eigenvalues_ == 0) == 8
+    assert all(len(set(y[model.labels_ == label])) == 1 for label in range(12))

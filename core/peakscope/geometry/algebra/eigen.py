@@ -24,8 +24,6 @@ from peakscope.runtime.stages import StageCache, remembering
 from peakscope.runtime.workers import in_parallel, serial_blas
 
 _DENSE_SIZE, _LARGE_SIZE, _MOST_DENSE_SIZE = 200, 4000, 5000
-# A nearly complete graph has most of its eigenvalues close to 1, where no filter parts them.
-CROWDED = 0.98
 _ROUGH = (0.03, 0.03)
 _MAX_ROUNDS = 60
 _TOP = 2 + 1e-9
@@ -98,7 +96,7 @@ def _coarse_guess(matrix: Sparse, degree: Floats, columns: int) -> Eigenpairs | 
             lifts.append(lift)
             if len(degree) > 0.8 * lift.shape[0]:
                 break
-        if len(degree) > size // 3:
+        if not 2 * columns <= len(degree) <= size // 3:  # Hubs can take in nearly every row.
             return None
         found = _search(matrix, degree, columns, 2 * columns, _ROUGH)
     # Coarsening reorders close eigenvalues, so some of each later vector is mixed in.
@@ -151,7 +149,8 @@ def _iterate(
         error = np.abs(before - values)[:count] / np.maximum(fall - 1, 0.1) if turn else wanted / 4
         error = np.minimum(error, wanted)
         excess = error / (np.minimum(errors[0] * wanted, errors[1]) + 1e-14)
-        crowded = wanted[-1] > CROWDED
+        # A nearly complete graph has its eigenvalues in crowds, which fool that estimate.
+        crowded = 16 * len(matrix.value) > size * size and 0.5 < values[-1] < 1.1 * wanted[-1]
         if excess.max() <= 1 or (crowded and turn > 2 and _may_turn_dense(size, errors)):
             break
         done = max(done, 1 - math.log(excess.max()) / -math.log(errors[0]))

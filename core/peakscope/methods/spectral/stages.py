@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.geometry.algebra.eigen import CROWDED, Eigenpairs
+from peakscope.geometry.algebra.eigen import Eigenpairs
 from peakscope.geometry.algebra.kmeans import k_means
 from peakscope.geometry.graph import Graph
 from peakscope.geometry.graph_edges import USUAL_K, neighbour_lists
@@ -119,7 +119,7 @@ def _notes(graph: Graph, spectrum: Eigenpairs, count: int, found: int) -> tuple[
     if found < count:
         notes.append(f"Only {found} of the {count} clusters can be told apart: rows are too alike.")
     if not spectrum.converged:
-        change = "Lower" if spectrum.values[-1] > CROWDED else "Raise"
+        change = "Lower" if spectrum.values[-1] > 0.5 else "Raise"
         notes.append(
             f"The eigenvalues are too close together to be found exactly. {change} σ or k."
         )
