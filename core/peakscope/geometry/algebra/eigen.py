@@ -146,6 +146,8 @@ def _iterate(
         # whose eigenvalue lies lower than the block's last if that is still sinking.
         unwanted = np.clip(2 * values[-1:] - before[-1], (wanted[-1] + values[-1]) / 2, values[-1])
         fall = (sieve.gain(wanted, degrees[:count]) / sieve.gain(unwanted, degrees[:count])) ** 2
+        if values[-1] > 1:  # The block's end lies past the bulk of the spectrum, and says little.
+            fall = np.minimum(fall, 4)
         error = np.abs(before - values)[:count] / np.maximum(fall - 1, 0.1) if turn else wanted / 4
         error = np.minimum(error, wanted)
         excess = error / (np.minimum(errors[0] * wanted, errors[1]) + 1e-14)
