@@ -10,7 +10,7 @@ from tests.browser.caller import Caller
 from tests.reference.awkward import as_csv, awkward_points
 
 POINT_PAGES = ("?", "smmp?", "spectral?", "spectral?method=feedback&", "lgc?")
-# Every position of every slider takes most of an hour: PEAKSCOPE_WALK=1000 does that.
+# Every position of every slider takes a quarter of an hour: PEAKSCOPE_WALK=1000 does that.
 POSITIONS = int(os.environ.get("PEAKSCOPE_WALK", "3"))
 
 
