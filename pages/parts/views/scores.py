@@ -9,9 +9,8 @@ from pages.parts.controls import Control
 from pages.parts.page_plan import PagePlan
 from pages.parts.tuned import Tuned
 from pages.parts.work import work
-from peakscope.data.dataset import Dataset
+from pages.parts.workspace import Entry
 from peakscope.data.errors import listed
-from peakscope.data.samples import SAMPLES
 from peakscope.evaluation.scores import Score, all_scores, headline
 
 PEEKED = "chosen by looking at the true labels"
@@ -31,7 +30,7 @@ def show_scores(plan: PagePlan[Any], page: Tuned[Any]) -> None:
         scores = []
     items = [_score(score) for score in scores if score]
     items = items or [controls.text("no-score", "–", "score", "Score")]
-    if (label := _guessed_label(dataset)) and scores:
+    if (label := _guessed_label(page.session.workspace.entry)) and scores:
         items.append(controls.text("truth", f"true classes: {listed([label])}", "faint"))
     items += [
         controls.text(f"remark-{i}", words, "faint") for i, words in enumerate(plan.remarks(page))
@@ -45,12 +44,12 @@ def show_scores(plan: PagePlan[Any], page: Tuned[Any]) -> None:
     answer()
 
 
-def _guessed_label(dataset: Dataset) -> str | None:
+def _guessed_label(entry: Entry) -> str | None:
     """Scores against a column that the user never chose would puzzle, unless it is named."""
+    dataset = entry.dataset
     guessed = dataset.reading.label is None and dataset.classes is not None
     own_table = dataset.kind == "points" and dataset.table and dataset.table.named
-    is_sample = any(dataset.name == sample.title for sample in SAMPLES.values())
-    return dataset.resolved.label if guessed and own_table and not is_sample else None
+    return dataset.resolved.label if guessed and own_table and "sample" not in entry.link else None
 
 
 def _score(score: Score) -> Control:
