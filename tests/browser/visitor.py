@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 PATIENCE_MS = 45_000  # The first use of each method compiles it.
 
 _SETTLED = """() => document.body.dataset.answered === "true"
+    && document.body.dataset.addressed === "true"
     && document.querySelector(".stApp").dataset.testScriptState === "notRunning"
     && !document.querySelector(".stBidiComponent:not(:has(.ps-part, .ps-unseen))")
     && !document.querySelector(".ps-graph:empty")"""

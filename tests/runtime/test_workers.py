@@ -45,8 +45,12 @@ def test_a_watcher_cancels_the_remaining_pieces():
         if fraction > 0:
             raise InterruptedError
 
+    def work(start, _):
+        time.sleep(0.002)  # As a kernel does, a piece lets go of the GIL, so the caller can report.
+        done.append(start)
+
     with watching(impatient), pytest.raises(InterruptedError):
-        in_parallel("long", 10_000, lambda start, stop: done.append(start), 1)
+        in_parallel("long", 10_000, work, 1)
     assert 0 < len(done) < 1000
 
 

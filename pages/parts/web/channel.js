@@ -117,7 +117,11 @@ export function connect({ received, token, file }, setStateValue) {
 
 export function answer({ received, address }) {
   // Browsers limit how often the address may change, and Safari throws.
-  later("address", ADDRESS_DELAY_MS, () => history.replaceState(history.state, "", `${location.pathname}?${address}`));
+  document.body.dataset.addressed = "false";
+  later("address", ADDRESS_DELAY_MS, () => {
+    history.replaceState(history.state, "", `${location.pathname}?${address}`);
+    document.body.dataset.addressed = "true";
+  });
   if (received < lastNumber && outbox.length) return;
   awaited = null;
   document.body.dataset.answered = String(!waiting);
