@@ -2,11 +2,13 @@
 
 import streamlit as st
 
-from pages.parts import assets, startup
+from pages.parts.server import assets, startup
 
 
 def main() -> None:
-    from pages.parts.frame import frame  # The server need not wait for this to start listening.
+    from pages.parts.shell.frame import (
+        frame,  # The server need not wait for this to start listening.
+    )
 
     st.set_page_config("Peakscope", str(assets.WEB / "icon.svg"), "wide", 290)
     st.logo(str(assets.WEB / "logo.svg"), size="large", icon_image=str(assets.WEB / "icon.svg"))

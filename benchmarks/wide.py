@@ -21,7 +21,7 @@ from peakscope import load
 from peakscope.data.dataset import Dataset
 from peakscope.data.export import export, export_table
 from peakscope.data.samples import sample_path
-from peakscope.geometry.projection import principal_components
+from peakscope.geometry.embedding.projection import principal_components
 from peakscope.methods.registry import method_named
 
 PATIENCE = 60

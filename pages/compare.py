@@ -4,18 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts import controls
-from pages.parts.board import board
-from pages.parts.charts import matrix
-from pages.parts.colourings import by_class, by_cluster
-from pages.parts.figure import Axis, Dots, Figure
-from pages.parts.positions import positions_for
-from pages.parts.session import workspace
-from pages.parts.sidebar import parsed
-from pages.parts.toolbar import placement
-from pages.parts.views.experiment import experiment
-from pages.parts.views.suggestions import show_suggestions
-from pages.parts.work import work
+from pages.parts.bridge import controls
+from pages.parts.bridge.figure_row import figure_row
+from pages.parts.compare.experiment import experiment
+from pages.parts.figures.charts import matrix
+from pages.parts.figures.colourings import by_class, by_cluster
+from pages.parts.figures.figure import Axis, Dots, Figure
+from pages.parts.figures.positions import positions_for
+from pages.parts.shell.sidebar import parsed
+from pages.parts.shell.toolbar import placement
+from pages.parts.state.session import workspace
+from pages.parts.state.work import work
+from pages.parts.tabs.suggestions import show_suggestions
 from peakscope.evaluation.comparison import Comparison, compare
 from peakscope.methods.registry import method_named
 
@@ -86,7 +86,7 @@ def score_table(comparison: Comparison) -> controls.Control:
 def side_by_side() -> None:
     count = count_slider()
     comparison = work("Comparing", partial(compare, dataset, count))
-    board("tiles", work("Drawing", partial(tiles, comparison)), "tile")
+    figure_row("tiles", work("Drawing", partial(tiles, comparison)), "tile")
     left, right = st.columns([3, 2], gap="small")
     remarks = [
         (found.title, words)
@@ -103,7 +103,7 @@ def side_by_side() -> None:
         controls.panel("compared", [score_table(comparison), *lines])
     with right:
         methods = Axis(names=[found.key for found in comparison.entries])
-        board(
+        figure_row(
             "agreement",
             [
                 matrix(

@@ -4,13 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from pages.parts import controls, making, reading_choices
-from pages.parts.board import board
-from pages.parts.data_picker import go_to
-from pages.parts.overview import overview
-from pages.parts.session import workspace
-from pages.parts.toolbar import placement
-from pages.parts.work import work
+from pages.parts.bridge import controls
+from pages.parts.bridge.figure_row import figure_row
+from pages.parts.data import making, reading_choices
+from pages.parts.figures.overview import overview
+from pages.parts.shell.data_picker import go_to
+from pages.parts.shell.toolbar import placement
+from pages.parts.state.session import workspace
+from pages.parts.state.work import work
 from peakscope.data.samples import SAMPLES
 
 VIEWS = {"read": "This data", "shapes": "Make shapes", "paint": "Paint"}
@@ -41,7 +42,7 @@ else:
         controls.panel("notes", [controls.text("name", "", "lead", entry.title), *lines])
         reading_choices.column_lists(entry)
     with picture:
-        board("overview", [work("Drawing", partial(overview, dataset, entry.display))])
+        figure_row("overview", [work("Drawing", partial(overview, dataset, entry.display))])
     if dataset.table:
         preview = dataset.table.frame(slice(PREVIEW_ROWS)).iloc[:, :PREVIEW_COLUMNS]
         st.dataframe(preview, height=235, row_height=26)

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from pages.parts.charts import series
-from pages.parts.colourings import fading
-from pages.parts.figure import Axis, Figure, Line, Marks, Rule
-from pages.parts.method_page import method_page
-from pages.parts.page_plan import PagePlan
-from pages.parts.palette import MUTED
-from pages.parts.steps.dp import steps
-from pages.parts.tuned import Tuned, chain
+from pages.parts.figures.charts import series
+from pages.parts.figures.colourings import fading
+from pages.parts.figures.figure import Axis, Figure, Line, Marks, Rule
+from pages.parts.figures.palette import MUTED
+from pages.parts.methods.dp import steps
+from pages.parts.shell.page import ResultPage, chain
+from pages.parts.shell.page_plan import PagePlan
+from pages.parts.tabs.method_page import method_page
 from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.dp.method import DensityPeaksResult
 from peakscope.runtime.arrays import Floats
 
-Page = Tuned[DensityPeaksResult]
+Page = ResultPage[DensityPeaksResult]
 
 
 def pictures(page: Page) -> list[Figure]:

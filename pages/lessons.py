@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from pages.parts import controls
-from pages.parts.lessons import LESSONS, scene_buttons
-from pages.parts.session import session
+from pages.parts.bridge import controls
+from pages.parts.shell.lessons import LESSONS, scene_buttons
+from pages.parts.state.session import session
 
 PER_ROW = 3
 

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from pages.parts import labelling
-from pages.parts.charts import series
-from pages.parts.figure import Axis, Figure, Line, Marks
-from pages.parts.method_page import method_page
-from pages.parts.page_plan import PagePlan
-from pages.parts.steps.lgc import certainty, given_marks, steps
-from pages.parts.tuned import Tuned
+from pages.parts.figures.charts import series
+from pages.parts.figures.figure import Axis, Figure, Line, Marks
+from pages.parts.methods import labelling
+from pages.parts.methods.lgc import certainty, given_marks, steps
+from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page_plan import PagePlan
+from pages.parts.tabs.method_page import method_page
 from peakscope.methods.lgc.method import LGCResult
 
-Page = Tuned[LGCResult]
+Page = ResultPage[LGCResult]
 
 
 def pictures(page: Page) -> list[Figure]:

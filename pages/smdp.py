@@ -1,14 +1,14 @@
 """SMDP: a map of the bags, their decision graph, and cross-validated accuracy."""
 
-from pages.parts.figure import Figure
-from pages.parts.method_page import method_page
-from pages.parts.page_plan import PagePlan
-from pages.parts.steps.smdp import bag_graph, bag_map, instances, nearest_representatives, steps
-from pages.parts.tuned import Tuned
-from pages.parts.views.new_bags import classify_new_bags
+from pages.parts.figures.figure import Figure
+from pages.parts.methods.new_bags import classify_new_bags
+from pages.parts.methods.smdp import bag_graph, bag_map, instances, nearest_representatives, steps
+from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page_plan import PagePlan
+from pages.parts.tabs.method_page import method_page
 from peakscope.methods.smdp.result import SMDPResult
 
-Page = Tuned[SMDPResult]
+Page = ResultPage[SMDPResult]
 
 
 def pictures(page: Page) -> list[Figure]:

@@ -1,13 +1,13 @@
 """SMMP: the scatter, its decision graph, and the two curves that choose k and the count."""
 
-from pages.parts.figure import Figure
-from pages.parts.method_page import method_page
-from pages.parts.page_plan import PagePlan
-from pages.parts.steps.smmp import peaks_against_k, stability, steps
-from pages.parts.tuned import Tuned, chain
+from pages.parts.figures.figure import Figure
+from pages.parts.methods.smmp import peaks_against_k, stability, steps
+from pages.parts.shell.page import ResultPage, chain
+from pages.parts.shell.page_plan import PagePlan
+from pages.parts.tabs.method_page import method_page
 from peakscope.methods.smmp.method import SMMPResult
 
-Page = Tuned[SMMPResult]
+Page = ResultPage[SMMPResult]
 
 
 def pictures(page: Page) -> list[Figure]:

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pages.parts import controls
-from pages.parts.controls import Control
-from pages.parts.feedback import feedback_plan, start_with_marked_rows
-from pages.parts.method_page import method_page
-from pages.parts.page_plan import PagePlan
-from pages.parts.session import workspace
-from pages.parts.steps.spectral import eigenvalues, embedding, steps
-from pages.parts.tuned import Controlled
+from pages.parts.bridge import controls
+from pages.parts.bridge.controls import Control
+from pages.parts.methods.feedback import feedback_plan, start_with_marked_rows
+from pages.parts.methods.spectral import eigenvalues, embedding, steps
+from pages.parts.shell.page import SettingsPage
+from pages.parts.shell.page_plan import PagePlan
+from pages.parts.state.session import workspace
+from pages.parts.tabs.method_page import method_page
 
 
-def variant(page: Controlled[Any]) -> Sequence[Control]:
+def variant(page: SettingsPage[Any]) -> Sequence[Control]:
     def switch(method: str) -> None:
         page.display.feedback = method == "feedback"
         if page.display.feedback:

@@ -15,7 +15,7 @@ _HOMES = {
     "Spectral": "methods.spectral.estimator",
     "bag_distances": "methods.smdp.stages",
     "load": "data.loading",
-    "suggest": "evaluation.suggestions",
+    "suggest": "evaluation.suggest.suggestions",
 }
 __all__ = list(_HOMES)
 

@@ -26,7 +26,7 @@ def opened():
 @pytest.fixture
 def no_child(monkeypatch):
     """Sound files need no child process, and starting one for each is slow."""
-    monkeypatch.setattr("peakscope.data.source.parse_apart", parse_here)
+    monkeypatch.setattr("peakscope.data.formats.parsing.parse_apart", parse_here)
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-from peakscope.data import source
+from peakscope.data.columns.marks import marked_rows, reading_without
 from peakscope.data.errors import AmbiguousError, DataError
+from peakscope.data.formats import parsing as source
 from peakscope.data.loading import interpret, read
-from peakscope.data.marks import marked_rows, reading_without
 from peakscope.data.reading import Reading
 
 N = 90

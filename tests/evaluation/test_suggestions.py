@@ -12,7 +12,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.data.samples import load_sample
 from peakscope.evaluation import suggestions as module
 from peakscope.evaluation.matching import agreement
-from peakscope.evaluation.suggestions import suggestions
+from peakscope.evaluation.suggest.suggestions import suggestions
 from peakscope.methods.registry import method_named
 
 GRID = [(8 * across, 8 * up) for across in range(4) for up in range(3)]

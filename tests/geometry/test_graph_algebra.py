@@ -3,11 +3,11 @@ import pytest
 from scipy.sparse import csr_array, random_array
 from sklearn.cluster import KMeans
 
-from peakscope.geometry.algebra import cholesky, eigen, ordering
-from peakscope.geometry.algebra.fronts import affordable_fronts
-from peakscope.geometry.algebra.kmeans import k_means
-from peakscope.geometry.algebra.lanes import new_panels
-from peakscope.geometry.algebra.sparse import pattern_of, sparse_of
+from peakscope.linalg import cholesky, eigen, ordering
+from peakscope.linalg.fronts import affordable_fronts
+from peakscope.linalg.kmeans import k_means
+from peakscope.linalg.lanes import new_panels
+from peakscope.linalg.sparse import pattern_of, sparse_of
 from tests.reference import graphs
 
 

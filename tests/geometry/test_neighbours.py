@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
-from peakscope.geometry.distinct import distinct_points
-from peakscope.geometry.neighbours import (
+from peakscope.geometry.metric import METRICS, as_space
+from peakscope.geometry.search.distinct import distinct_points
+from peakscope.geometry.search.neighbours import (
     nearest_in_other_group,
     nearest_neighbours,
     nearest_of_lower_rank,
     neighbours_of,
     visit_neighbours,
 )
-from peakscope.geometry.space import METRICS, as_space
 from tests.reference.distances import SHAPES, awkward, distance_matrix, nearest
 
 

@@ -4,8 +4,8 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.neighbors import KNeighborsClassifier
 
-from peakscope.geometry import projection
-from peakscope.geometry.projection import classical_scaling, principal_components, tsne
+from peakscope.geometry.embedding import projection
+from peakscope.geometry.embedding.projection import classical_scaling, principal_components, tsne
 from peakscope.runtime.progress import watching
 
 

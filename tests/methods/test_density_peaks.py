@@ -7,8 +7,8 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from peakscope import Dataset, DensityPeaks
-from peakscope.geometry import density
-from peakscope.geometry.space import METRICS, as_space
+from peakscope.geometry.density import sums as density
+from peakscope.geometry.metric import METRICS, as_space
 from peakscope.methods.dp import estimator
 from peakscope.methods.dp.method import METHOD
 from peakscope.methods.parameters import Number

@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from peakscope import LGC
 from peakscope.data.dataset import Dataset
-from peakscope.geometry.algebra import spreading
+from peakscope.linalg import spreading
 from peakscope.methods.lgc import estimator
 from peakscope.methods.lgc.method import METHOD
 from peakscope.runtime.stages import remembering

@@ -52,7 +52,7 @@ def test_every_stage_equals_the_reference(settings, representatives):
 def test_neighbours_are_sought_further_when_a_fold_hides_the_nearest():
     bags = [np.array([[float(x)]]) for x in range(80)]
     y = np.arange(80) // 40
-    space = validation.Space(reference.bag_matrix(bags, bags, "average"), "precomputed")
+    space = validation.MetricSpace(reference.bag_matrix(bags, bags, "average"), "precomputed")
     folds = validation.Folds(np.arange(80), y, y[None], 2)
     recipe = METHOD.run(dataset(bags, y)).recipe
     np.testing.assert_array_equal(

@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
-from pages.parts import address, sources
-from pages.parts.figure import Axis
-from pages.parts.lessons import LESSONS, link_of
-from pages.parts.lockers import Lockers
-from pages.parts.palette import CLUSTERS
-from pages.parts.sidebar import parsed
-from pages.parts.steps.drawing import depths
-from pages.parts.tuned import chain
-from pages.parts.wire import pack
-from pages.parts.workspace import KEPT_UPLOADS, Workspace
+from pages.parts.bridge.wire import pack
+from pages.parts.figures.figure import Axis
+from pages.parts.figures.palette import CLUSTERS
+from pages.parts.methods.drawing import depths
+from pages.parts.shell.lessons import LESSONS, link_of
+from pages.parts.shell.page import chain
+from pages.parts.shell.sidebar import parsed
+from pages.parts.state import address, sources
+from pages.parts.state.store import WorkspaceStore
+from pages.parts.state.workspace import KEPT_UPLOADS, Workspace
 from peakscope.evaluation.scores import headline
 from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.registry import method_named
@@ -54,7 +54,7 @@ def test_picks_and_typed_classes_go_through_an_address():
     first, second, lgc = Workspace(), Workspace(), method_named("lgc")
     sources.open_sample(first, "moons")
     given = {3: "a,b=c", 4: "a,b=c", 5: "a,b=c", 9: '猫 "&'}
-    first.entry.tuning("lgc").set(lgc.unusual({"given": given, "alpha": 0.123456789}))
+    first.entry.tuning("lgc").set(lgc.non_default({"given": given, "alpha": 0.123456789}))
     address.follow(second, address.of_scene(first.entry, lgc), "lgc")
     assert second.entry.tuning("lgc").settings == first.entry.tuning("lgc").settings
 
@@ -69,7 +69,7 @@ def test_only_the_last_uploads_are_kept():
 
 
 def test_a_parked_workspace_goes_to_its_token_alone_and_not_for_ever():
-    lockers = Lockers()
+    lockers = WorkspaceStore()
     workspace = lockers.open("owner")
     upload(workspace, 1)
     copy = lockers.hand_over("owner", "second tab")
@@ -79,7 +79,7 @@ def test_a_parked_workspace_goes_to_its_token_alone_and_not_for_ever():
     assert lockers.hand_over("guess", "stranger") is None
     assert lockers.hand_over("owner", "after reload") is workspace
 
-    for lockers in (Lockers(seconds=0), Lockers(max_bytes=1)):
+    for lockers in (WorkspaceStore(seconds=0), WorkspaceStore(max_bytes=1)):
         for token in ("old", "new"):
             upload(lockers.open(token), 1)
             lockers.park(token)

@@ -6,10 +6,10 @@ from typing import Any
 
 from peakscope.cli import flags
 from peakscope.cli.output import add_out_flag, check_target, compute_and_write
+from peakscope.data.columns.marks import marked_rows, reading_without
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import AmbiguousError
 from peakscope.data.loading import interpret, read_file
-from peakscope.data.marks import marked_rows, reading_without
 from peakscope.evaluation.scene import Scene
 from peakscope.methods.registry import METHOD_KEYS, method_named
 

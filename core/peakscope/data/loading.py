@@ -8,16 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from peakscope.data import names, roles
-from peakscope.data.assignment import Assignment, assign, bag_column, bag_members, label_values
+from peakscope.data.columns import names, roles
+from peakscope.data.columns.assignment import (
+    Assignment,
+    assign,
+    bag_column,
+    bag_members,
+    label_values,
+)
 from peakscope.data.dataset import Dataset
 from peakscope.data.distances import distances_in
 from peakscope.data.errors import DataError, listed
 from peakscope.data.formats.decoding import ENCODINGS
+from peakscope.data.formats.parsing import ParsedFile, read
 from peakscope.data.limits import MAX_BYTES, check_bytes
 from peakscope.data.preparation import prepare
 from peakscope.data.reading import CHOICES, NO_COLUMN, Reading
-from peakscope.data.source import Source, read
 from peakscope.data.table import Column, Table, as_text
 from peakscope.data.variables import Selection, labels_in, select
 from peakscope.runtime.arrays import Floats, Ints
@@ -57,7 +63,7 @@ def located(path: str | PathLike[str]) -> Path:
     return file.expanduser() if file.parts[:1] == ("~",) else file
 
 
-def read_file(path: str | PathLike[str]) -> Source:
+def read_file(path: str | PathLike[str]) -> ParsedFile:
     file = located(path)
     try:
         check_bytes(size := file.stat().st_size)
@@ -69,7 +75,7 @@ def read_file(path: str | PathLike[str]) -> Source:
 
 
 def interpret(
-    source: Source, reading: Reading | None = None, labels: Source | None = None
+    source: ParsedFile, reading: Reading | None = None, labels: ParsedFile | None = None
 ) -> Dataset:
     """The data in `source` under the choices in `reading`, with `labels` from a second file."""
     reading = reading or Reading()
@@ -92,7 +98,7 @@ def interpret(
     )
 
 
-def _dataset(selection: Selection, reading: Reading, labels: Source | None) -> Dataset:
+def _dataset(selection: Selection, reading: Reading, labels: ParsedFile | None) -> Dataset:
     table, matrix = _distances(selection.table, reading)
     table, bag = bag_column(table, reading) if matrix is None else (table, None)
     owners, firsts = bag_members(bag) if bag else (None, np.arange(table.n_rows))
@@ -139,7 +145,7 @@ def _distances(table: Table, reading: Reading) -> tuple[Table, Floats | None]:
 def _with_outside_labels(
     table: Table,
     vectors: Sequence[Column],
-    labels: Source | None,
+    labels: ParsedFile | None,
     bag: Column | None,
     owners: Ints | None,
 ) -> Table:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from peakscope.data import names
+from peakscope.data.columns import names
 from peakscope.data.errors import DataError, counted, listed
 from peakscope.data.limits import check_cells
 from peakscope.data.table import Column, as_text, matrix_of

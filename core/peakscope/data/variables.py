@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from peakscope.data import names
+from peakscope.data.columns import names
+from peakscope.data.columns.roles import holds_classes, looks_like_label
 from peakscope.data.errors import AmbiguousError, DataError, listed
+from peakscope.data.formats.parsing import Cells, ParsedFile, Variable
 from peakscope.data.limits import check_table
 from peakscope.data.reading import Reading
-from peakscope.data.roles import holds_classes, looks_like_label
-from peakscope.data.source import Cells, Source, Variable
 from peakscope.data.table import Column, Table, as_text, distinct_names, matrix_of
 
 _ALL_VECTORS = "all vectors"
@@ -30,7 +30,7 @@ class Selection(NamedTuple):
     others: tuple[Column, ...]
 
 
-def select(source: Source, reading: Reading) -> Selection:
+def select(source: ParsedFile, reading: Reading) -> Selection:
     parts = _parts(source, reading)
     vectors = {path: vector for path, part in parts.items() if (vector := _vector(path, part))}
     sizes = {path: _size(part) for path, part in parts.items() if path not in vectors}
@@ -74,7 +74,7 @@ def select(source: Source, reading: Reading) -> Selection:
     return Selection(table, resolved, tuple(sizes), others)
 
 
-def _parts(source: Source, reading: Reading) -> dict[str, Variable]:
+def _parts(source: ParsedFile, reading: Reading) -> dict[str, Variable]:
     """The variables with sheets turned into tables, except those that cannot be."""
     parts: dict[str, Variable] = {}
     for path, variable in source.variables.items():
@@ -228,7 +228,9 @@ def _has_pandas_name(table: Table) -> bool:
     return bool(len(table.columns) == 1 or table.columns[0].missing[0] or codes[0] not in codes[1:])
 
 
-def labels_in(source: Source, table: Table, counts: tuple[int, ...]) -> tuple[Column, list[str]]:
+def labels_in(
+    source: ParsedFile, table: Table, counts: tuple[int, ...]
+) -> tuple[Column, list[str]]:
     """The labels in a second file, as many as one of `counts`, in `table`'s order; and notes."""
     found: list[Table] = []
     under_zero: list[Table] = []

@@ -22,7 +22,7 @@ _NEEDS_A_GOAL = "feedback"
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class Compared:
     """One method's outcome. Where there is an `error` there are no `labels`.
 
     `seconds` is a whole run from the prepared data. `classifies` marks a method that was shown
@@ -49,7 +49,7 @@ class Comparison:
     the cluster matches; without true labels, of the cluster of the first entry.
     """
 
-    entries: tuple[Entry, ...]
+    entries: tuple[Compared, ...]
     agreement: Floats
     colours: tuple[Ints | None, ...]
 
@@ -78,25 +78,25 @@ def compare(dataset: Dataset, n_clusters: int | None = None) -> Comparison:
     return _side_by_side(dataset, tuple(entries))
 
 
-def entry(dataset: Dataset, key: str, n_clusters: int | None = None) -> Entry:
+def entry(dataset: Dataset, key: str, n_clusters: int | None = None) -> Compared:
     """One entry of `compare`, for a page that shows each as it comes."""
     takes_count = any(parameter.name == "n_clusters" for parameter in method_named(key).parameters)
     return _entry(dataset, key, n_clusters if takes_count else None)
 
 
 @stage
-def _entry(dataset: Dataset, key: str, n_clusters: int | None) -> Entry:
+def _entry(dataset: Dataset, key: str, n_clusters: int | None) -> Compared:
     method = method_named(key)
     settings = {} if n_clusters is None else {"n_clusters": n_clusters}
     try:
         result, seconds = _timed(method, dataset, settings)
     except ValueError as error:
-        return Entry(key, method.title, settings, error=str(error))
+        return Compared(key, method.title, settings, error=str(error))
     with remembering(scratch_cache()):
         scores = all_scores(dataset, result)
     count = int(np.count_nonzero(np.bincount(result.labels + 1)[1:]))
     classifies = bool(result.class_names)
-    return Entry(
+    return Compared(
         key, method.title, settings, result.labels, count, scores, seconds, result.notes, classifies
     )
 
@@ -118,7 +118,7 @@ def _timed(method: Method[Any], dataset: Dataset, settings: Settings) -> tuple[R
 
 
 @stage
-def _side_by_side(dataset: Dataset, entries: tuple[Entry, ...]) -> Comparison:
+def _side_by_side(dataset: Dataset, entries: tuple[Compared, ...]) -> Comparison:
     found = [(i, entry.labels) for i, entry in enumerate(entries) if entry.labels is not None]
     shared = np.full((len(entries), len(entries)), np.nan)
     for done, (i, first) in enumerate(found):

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import listed
+from peakscope.data.formats.parsing import ParsedFile
 from peakscope.data.loading import interpret, read_file
 from peakscope.data.reading import Reading
 from peakscope.data.samples import SAMPLES, sample_path
-from peakscope.data.source import Source
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import method_named
 
@@ -94,7 +94,7 @@ class Scene:
         except ValueError as error:
             raise SceneError(f"The scene cannot be used. {error}") from None
 
-    def check(self, data: Source | Dataset, labels: Source | None = None) -> None:
+    def check(self, data: ParsedFile | Dataset, labels: ParsedFile | None = None) -> None:
         """Raise a SceneError unless these are the files that the scene was made from."""
         _check_file(self.data, File(data.name, data.digest), "data")
         if self.labels and not labels:
@@ -102,7 +102,7 @@ class Scene:
         if self.labels and labels:
             _check_file(self.labels, File(labels.name, labels.digest), "labels")
 
-    def dataset(self, data: Source | None = None, labels: Source | None = None) -> Dataset:
+    def dataset(self, data: ParsedFile | None = None, labels: ParsedFile | None = None) -> Dataset:
         """The scene's data, from the files that it was made from. A sample needs none."""
         if data is None and self.sample is None:
             raise SceneError(f"The scene needs its data file, {listed([self.data.name])}.")

@@ -24,7 +24,7 @@ _WIDTH = 88
 def script(dataset: Dataset, method: str, settings: Settings) -> str:
     """The script leaves its result in `labels`. The user's text appears in string literals only."""
     checked = method_named(method).check(settings)
-    changed = method_named(method).unusual(settings)
+    changed = method_named(method).non_default(settings)
     sample = sample_key(dataset)
     path = f"sample_path({sample!r})" if sample else repr(dataset.name)
     choices = dataset.reading.given()

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from peakscope.geometry.space import EUCLIDEAN, raw_distance
+from peakscope.geometry.metric import EUCLIDEAN, raw_distance
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
 from peakscope.runtime.memory import require_memory

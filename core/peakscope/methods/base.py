@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
 from peakscope.data.dataset import Dataset, Kind
-from peakscope.methods.contract import Method, Outcome
+from peakscope.methods.contract import Method, ResultType
 from peakscope.runtime.arrays import Floats
 
 
@@ -28,7 +28,7 @@ class MethodEstimator(BaseEstimator):  # type: ignore[misc]
         kind: Kind = "distances" if self._takes_distances() else "points"
         return Dataset(self._points(X), y, kind=kind)
 
-    def _run(self, method: Method[Outcome], dataset: Dataset, **settings: Any) -> Outcome:
+    def _run(self, method: Method[ResultType], dataset: Dataset, **settings: Any) -> ResultType:
         """Run `method` with those parameters that it knows, and `settings` on top of them."""
         known = {parameter.name for parameter in method.parameters}
         own = {name: value for name, value in self.get_params(deep=False).items() if name in known}

@@ -11,8 +11,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from peakscope.data.dataset import Dataset
-from peakscope.geometry.neighbours import neighbours_of
-from peakscope.geometry.space import as_space
+from peakscope.geometry.metric import as_space
+from peakscope.geometry.search.neighbours import neighbours_of
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.parameters import Number
 from peakscope.runtime.arrays import Floats

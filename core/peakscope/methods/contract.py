@@ -36,11 +36,11 @@ class Result:
         return {}
 
 
-Outcome = TypeVar("Outcome", bound=Result, covariant=True)
+ResultType = TypeVar("ResultType", bound=Result, covariant=True)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Method(Generic[Outcome]):
+class Method(Generic[ResultType]):
     """`compute` chains the stages. `compute_many` is for methods that share work over a sweep."""
 
     key: str
@@ -48,8 +48,8 @@ class Method(Generic[Outcome]):
     summary: str
     kinds: tuple[Kind, ...]
     parameters: tuple[Parameter, ...]
-    compute: Callable[[Dataset, Settings], Outcome]
-    compute_many: Callable[[Dataset, Sequence[Settings]], Iterator[Outcome]] | None = None
+    compute: Callable[[Dataset, Settings], ResultType]
+    compute_many: Callable[[Dataset, Sequence[Settings]], Iterator[ResultType]] | None = None
 
     def parameter(self, name: str) -> Parameter:
         known = {parameter.name: parameter for parameter in self.parameters}
@@ -65,18 +65,18 @@ class Method(Generic[Outcome]):
     def check(self, settings: Settings) -> dict[str, Any]:
         return check_settings(self.parameters, settings)
 
-    def unusual(self, settings: Settings) -> dict[str, Any]:
+    def non_default(self, settings: Settings) -> dict[str, Any]:
         """The checked settings that differ from their defaults."""
         checked = self.check(settings)
         return {p.name: checked[p.name] for p in self.parameters if checked[p.name] != p.default}
 
-    def run(self, dataset: Dataset, **settings: Any) -> Outcome:
+    def run(self, dataset: Dataset, **settings: Any) -> ResultType:
         """The result, or a ValueError that names what is wrong with the data or a setting."""
         self._check_kind(dataset)
         with remembering():
             return self.compute(dataset, self.check(settings))
 
-    def run_many(self, dataset: Dataset, sweep: Sequence[Settings]) -> Iterator[Outcome]:
+    def run_many(self, dataset: Dataset, sweep: Sequence[Settings]) -> Iterator[ResultType]:
         """One result for each of `sweep`, in order. Iterate inside `remembering`."""
         self._check_kind(dataset)
         checked = [self.check(settings) for settings in sweep]

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from peakscope.data.dataset import Dataset
-from peakscope.geometry.graph import Graph, gaussian_graph, local_graph
-from peakscope.geometry.graph_edges import (
+from peakscope.geometry.graph.edges import (
     USUAL_K,
     all_edges,
     edges_within,
     neighbour_edges,
     neighbour_lists,
 )
-from peakscope.geometry.graph_weights import squared, usual_k
-from peakscope.geometry.space import Space, as_space
+from peakscope.geometry.graph.similarity import Graph, gaussian_graph, local_graph
+from peakscope.geometry.graph.weights import squared, usual_k
+from peakscope.geometry.metric import MetricSpace, as_space
 from peakscope.methods.contract import Result
 from peakscope.methods.parameters import Choice, Number, Settings
 from peakscope.runtime.stages import stage
@@ -38,7 +38,7 @@ class Scales:
 
 
 @stage
-def _scales(space: Space) -> Scales:
+def _scales(space: MetricSpace) -> Scales:
     near = neighbour_lists(space, USUAL_K).distance
     pairs = space.between(*np.random.default_rng(0).integers(space.size, size=(2, 20_000)))
     near, pairs = near[:: 1 + space.size // 20_000], pairs[pairs > 0]
@@ -53,7 +53,7 @@ def _scales(space: Space) -> Scales:
     return Scales(close, wide, max(overall, wide), max(crowded, wide * 1.01))
 
 
-def space_of(dataset: Dataset, settings: Settings) -> Space:
+def space_of(dataset: Dataset, settings: Settings) -> MetricSpace:
     metric = settings.get("metric", "euclidean")
     return as_space(dataset.X, "precomputed" if dataset.kind == "distances" else metric)
 
@@ -130,7 +130,7 @@ def graph_for(dataset: Dataset, settings: Settings) -> GraphResult:
 
 @stage
 def _build(
-    space: Space, kind: str, k: int | None, sigma: float | None, epsilon: float | None
+    space: MetricSpace, kind: str, k: int | None, sigma: float | None, epsilon: float | None
 ) -> GraphResult:
     chosen: dict[str, float] = {}
     notes, most, listed = [], max(1, space.size - 1), None

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 import numpy as np
 
 Arguments = ParamSpec("Arguments")
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
 _ENTRY_OVERHEAD = 4096
 
@@ -117,7 +117,7 @@ def scratch_cache() -> StageCache:
     return StageCache(max_bytes=64 * 2**20, keep=8, behind=_active.get())
 
 
-def stage(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome]:
+def stage(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     """Mark a pure function whose result is reused inside `remembering`.
 
     Numbers, strings and tuples of them are compared by value; arrays, lists and records
@@ -125,13 +125,13 @@ def stage(function: Callable[Arguments, Outcome]) -> Callable[Arguments, Outcome
     """
 
     @functools.wraps(function)
-    def recalled(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Outcome:
+    def recalled(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
         cache = _active.get()
         if cache is None:
             return function(*args, **kwargs)
         arguments = (*args, *kwargs.values())
         key = (function, *kwargs.keys(), *map(_key_of, arguments))
-        return cast(Outcome, cache.recall(key, arguments, lambda: function(*args, **kwargs)))
+        return cast(Returned, cache.recall(key, arguments, lambda: function(*args, **kwargs)))
 
     return recalled
 

@@ -16,7 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 from peakscope.runtime.progress import report
 
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined, unused-ignore]
 _in_piece = ContextVar("in_piece", default=False)
@@ -32,8 +32,8 @@ if hasattr(os, "register_at_fork"):  # A forked child has the pool but none of i
 
 
 def in_parallel(
-    task: str, count: int, work: Callable[[int, int], Outcome], grain: int
-) -> list[Outcome]:
+    task: str, count: int, work: Callable[[int, int], Returned], grain: int
+) -> list[Returned]:
     """Call `work(start, stop)` over `range(count)`, `grain` items at a time; outcomes in order.
 
     Choose a grain that takes 2 to 20 ms. The pieces do not depend on the number of threads, so

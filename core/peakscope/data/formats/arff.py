@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
+from peakscope.data.columns.names import label_rank
 from peakscope.data.errors import DataError, listed
 from peakscope.data.formats.decoding import decoded
 from peakscope.data.formats.grid import columns_of, typed_columns
 from peakscope.data.formats.margins import Row
 from peakscope.data.limits import check_table
-from peakscope.data.names import label_rank
 from peakscope.data.table import Table, distinct_names
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from peakscope.data import names
+from peakscope.data.columns import names
 from peakscope.data.formats.numbers import NO_NUMBER, is_number
 
 Row = list[str]

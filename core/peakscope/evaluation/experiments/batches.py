@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from peakscope.data.dataset import Dataset
-from peakscope.evaluation.experiments.store import Outcome
+from peakscope.evaluation.experiments.store import RunRecord
 from peakscope.evaluation.scores import CROSS_VALIDATED, all_scores
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import method_named
@@ -23,7 +23,7 @@ class Job:
     settings: Settings
 
 
-def run_batch(dataset: Dataset, jobs: list[Job]) -> dict[str, Outcome]:
+def run_batch(dataset: Dataset, jobs: list[Job]) -> dict[str, RunRecord]:
     """Run jobs that share stages. Stops early, after one at least, so that a kill loses little."""
     start, finished = time.monotonic(), {}
     with remembering():
@@ -34,7 +34,7 @@ def run_batch(dataset: Dataset, jobs: list[Job]) -> dict[str, Outcome]:
     return finished
 
 
-def run_job(dataset: Dataset, job: Job) -> Outcome:
+def run_job(dataset: Dataset, job: Job) -> RunRecord:
     """Whatever goes wrong becomes an outcome, so that the other runs go on."""
     try:
         result = method_named(job.method).run(dataset, **job.settings)
@@ -42,11 +42,11 @@ def run_job(dataset: Dataset, job: Job) -> Outcome:
     except Exception as error:
         report("Running", 1)  # If this was a watcher cancelling the work, it does so again here.
         cause = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
-        return Outcome(error=f"{cause}{error}" or "It failed without giving a reason.")
+        return RunRecord(error=f"{cause}{error}" or "It failed without giving a reason.")
     values = {score.name: [score.value] for score in scores}
     if CROSS_VALIDATED in values:
         values[CROSS_VALIDATED] = [float(value) for value in result.validation.scores]
     qualified = [f"{score.name}: {score.note}." for score in scores if score.note]
     if hasattr(result, "given"):
         qualified.append(f"It was shown the labels of {len(result.given.rows):,} rows.")
-    return Outcome(values, [*result.notes, *qualified])
+    return RunRecord(values, [*result.notes, *qualified])

@@ -7,7 +7,7 @@ import numpy as np
 from peakscope.data.export import export_table
 from peakscope.evaluation.experiments.latex import UNICODE_MACRO, as_latex
 from peakscope.evaluation.experiments.protocol import listed, protocol, scaling_of, settings_of
-from peakscope.evaluation.experiments.tables import Cell, Report, Table
+from peakscope.evaluation.experiments.tables import Cell, Report, ScoreTable
 
 _ABSENT = "–"
 _LATEX_ROWS, _LATEX_COLUMNS = 40, 5  # What a page holds; a larger table is split.
@@ -65,7 +65,7 @@ def latex_text(report: Report) -> str:
     return "\n".join([*lines, r"\end{itemize}", r"\end{document}", ""])
 
 
-def _latex_tables(table: Table) -> list[str]:
+def _latex_tables(table: ScoreTable) -> list[str]:
     header, rows = table.laid_out()
     pieces = []
     for top in range(0, len(rows), _LATEX_ROWS):

@@ -10,7 +10,7 @@ from typing import Any
 
 from peakscope.data.dataset import Dataset
 from peakscope.evaluation.experiments.batches import Job, run_batch
-from peakscope.evaluation.experiments.store import Outcome
+from peakscope.evaluation.experiments.store import RunRecord
 
 Batch = tuple[Dataset, list[Job]]
 
@@ -26,7 +26,7 @@ class Pool:
     """`run` yields the outcomes of each batch as it ends, and may raise WorkerDied."""
 
     size: int
-    run: Callable[[Sequence[Batch]], Iterator[dict[str, Outcome]]]
+    run: Callable[[Sequence[Batch]], Iterator[dict[str, RunRecord]]]
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def local_pool(processes: int | None = None) -> Iterator[Pool]:
 
     size = processes or joblib.cpu_count()
 
-    def run(batches: Sequence[Batch]) -> Iterator[dict[str, Outcome]]:
+    def run(batches: Sequence[Batch]) -> Iterator[dict[str, RunRecord]]:
         # A memory-mapped array is read-only, for which every kernel would be compiled again.
         parallel = joblib.Parallel(
             size, return_as="generator_unordered", batch_size=1, max_nbytes=None
@@ -62,7 +62,7 @@ def dask_pool(address: str) -> Iterator[Pool]:
     except (OSError, ValueError) as error:
         raise ValueError(f"No Dask scheduler answers at {address}: {error}") from None
 
-    def run(batches: Sequence[Batch]) -> Iterator[dict[str, Outcome]]:
+    def run(batches: Sequence[Batch]) -> Iterator[dict[str, RunRecord]]:
         # Data goes in the graph, once a set. Scattered data would be lost with its worker.
         held: dict[Dataset, Any] = {}
         tasks = []
@@ -106,5 +106,5 @@ class _Sealed:
         self.value = value
 
 
-def _run_sealed(dataset: _Sealed, jobs: _Sealed) -> dict[str, Outcome]:
+def _run_sealed(dataset: _Sealed, jobs: _Sealed) -> dict[str, RunRecord]:
     return run_batch(dataset.value, jobs.value)

@@ -7,7 +7,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.evaluation.experiments.batches import Job, run_job
 from peakscope.evaluation.experiments.plan import Experiment, Run
 from peakscope.evaluation.experiments.pools import Batch, Pool, WorkerDied
-from peakscope.evaluation.experiments.store import Outcome, key_of
+from peakscope.evaluation.experiments.store import RunRecord, key_of
 from peakscope.evaluation.experiments.tables import Report, report_of
 from peakscope.runtime.progress import as_part, report
 from peakscope.runtime.stages import remembering, scratch_cache
@@ -21,7 +21,7 @@ _Waiting = dict[str, tuple[Dataset, Job]]
 
 def run_experiment(
     experiment: Experiment,
-    store: MutableMapping[str, Outcome] | None = None,
+    store: MutableMapping[str, RunRecord] | None = None,
     pool: Pool | None = None,
 ) -> Report:
     """Run `experiment` on `pool`, or in this thread, putting each finished run into `store`.
@@ -29,7 +29,7 @@ def run_experiment(
     A run that fails is reported and not stored, so that it is tried again next time.
     """
     store = {} if store is None else store
-    failures: dict[str, Outcome] = {}
+    failures: dict[str, RunRecord] = {}
     keys: dict[Run, str] = {}
     waiting: _Waiting = {}
     with remembering():
@@ -38,14 +38,14 @@ def run_experiment(
                 settings = run.settings
             except ValueError as error:
                 keys[run] = str(error)
-                failures[keys[run]] = Outcome(error=str(error))
+                failures[keys[run]] = RunRecord(error=str(error))
                 continue
             keys[run] = key = key_of(run.source.dataset, run.arm.key, settings)
             if key not in store:
                 waiting[key] = run.source.dataset, Job(key, run.arm.key, settings)
     total = len(set(keys.values()))
 
-    def finish(outcomes: Mapping[str, Outcome]) -> None:
+    def finish(outcomes: Mapping[str, RunRecord]) -> None:
         for key, outcome in outcomes.items():
             (failures if outcome.error else store)[key] = outcome
             del waiting[key]
@@ -62,7 +62,9 @@ def run_experiment(
     return report_of(experiment, {run: known[key] for run, key in keys.items()})
 
 
-def _spread(pool: Pool, waiting: _Waiting, finish: Callable[[Mapping[str, Outcome]], None]) -> None:
+def _spread(
+    pool: Pool, waiting: _Waiting, finish: Callable[[Mapping[str, RunRecord]], None]
+) -> None:
     while waiting:
         finish({})
         try:
@@ -74,7 +76,7 @@ def _spread(pool: Pool, waiting: _Waiting, finish: Callable[[Mapping[str, Outcom
                 try:
                     finish(*pool.run([(dataset, [job])]))
                 except WorkerDied:
-                    finish({key: Outcome(error=_DIED)})
+                    finish({key: RunRecord(error=_DIED)})
                     break
 
 

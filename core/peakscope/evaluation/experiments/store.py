@@ -16,7 +16,7 @@ VERSION = version("peakscope")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunRecord:
     """What is kept of a run: an `error`, or its scores with the headline first.
 
     A score has one value, or one for each repeat of a cross-validation.
@@ -43,7 +43,7 @@ def _digest(dataset: Dataset) -> str:
     return digest.hexdigest()
 
 
-class FileStore(dict[str, Outcome]):
+class FileStore(dict[str, RunRecord]):
     """A dict that appends each item to a file as a line of JSON, and starts with those there."""
 
     def __init__(self, path: Path):
@@ -52,11 +52,11 @@ class FileStore(dict[str, Outcome]):
         for line in path.read_bytes().splitlines() if path.exists() else ():
             try:
                 key, fields = json.loads(line)
-                super().__setitem__(key, Outcome(**fields))
+                super().__setitem__(key, RunRecord(**fields))
             except (ValueError, TypeError):  # A line cut short by a kill; its run is made again.
                 continue
 
-    def __setitem__(self, key: str, outcome: Outcome) -> None:
+    def __setitem__(self, key: str, outcome: RunRecord) -> None:
         with self._path.open("a", encoding="ascii") as file:
             file.write("\n" + json.dumps([key, asdict(outcome)]))
         super().__setitem__(key, outcome)

@@ -13,7 +13,7 @@ from peakscope.evaluation.experiments.plan import (
     Source,
     spelled,
 )
-from peakscope.evaluation.experiments.store import Outcome
+from peakscope.evaluation.experiments.store import RunRecord
 from peakscope.evaluation.scores import CROSS_VALIDATED, LOWER_IS_BETTER, SHAPE_SCORES
 from peakscope.methods.parameters import Settings
 
@@ -74,7 +74,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
+class ScoreTable:
     """One score, by data set and method. A pair is absent where the score does not apply."""
 
     score: str
@@ -96,12 +96,12 @@ class Report:
     """`shown` are the trials in the tables; `failed` has every failure, shown or not."""
 
     experiment: Experiment
-    tables: tuple[Table, ...]
+    tables: tuple[ScoreTable, ...]
     shown: tuple[Trial, ...]
     failed: tuple[Trial, ...]
 
 
-def report_of(experiment: Experiment, outcomes: Mapping[Run, Outcome]) -> Report:
+def report_of(experiment: Experiment, outcomes: Mapping[Run, RunRecord]) -> Report:
     groups: dict[tuple[Source, Arm], dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
     for run in outcomes:
         groups[run.source, run.arm][spelled(run.written)].append(run)
@@ -116,7 +116,7 @@ def report_of(experiment: Experiment, outcomes: Mapping[Run, Outcome]) -> Report
     return Report(experiment, tuple(t for t in tables if t.cells), tuple(shown), tuple(failed))
 
 
-def _trial(runs: list[Run], outcomes: Mapping[Run, Outcome]) -> Trial:
+def _trial(runs: list[Run], outcomes: Mapping[Run, RunRecord]) -> Trial:
     found = [outcomes[run] for run in runs]
     error = next((outcome.error for outcome in found if outcome.error), "")
     scores = {
@@ -142,7 +142,7 @@ def _chosen(trials: list[Trial], judge: str) -> Trial:
     return replace(trials[0], scores={}, error=f"No setting can be chosen: none has {lacking}.")
 
 
-def _table(score: str, trials: list[Trial], experiment: Experiment) -> Table:
+def _table(score: str, trials: list[Trial], experiment: Experiment) -> ScoreTable:
     decimals = _DECIMALS.get(score, 3)
     sign = -1 if score in LOWER_IS_BETTER else 1
     rows: dict[str, dict[str, Cell]] = defaultdict(dict)
@@ -161,4 +161,6 @@ def _table(score: str, trials: list[Trial], experiment: Experiment) -> Table:
         top = max(merits.values(), default=0.0)
         cells |= {(data, m): replace(c, best=merits.get(m) == top) for m, c in row.items()}
     by_arm = sorted(cells.values(), key=lambda cell: experiment.arms.index(cell.trial.arm))
-    return Table(score, tuple(rows), tuple(dict.fromkeys(c.trial.column for c in by_arm)), cells)
+    return ScoreTable(
+        score, tuple(rows), tuple(dict.fromkeys(c.trial.column for c in by_arm)), cells
+    )

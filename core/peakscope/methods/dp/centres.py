@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.geometry.density import border_densities
+from peakscope.geometry.density.sums import border_densities
 from peakscope.methods.dp.stages import DecisionGraph
 from peakscope.runtime.arrays import Flags, Ints
 from peakscope.runtime.compiling import kernel

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from peakscope.data.dataset import Dataset
-from peakscope.geometry.space import METRICS, Space, as_space
+from peakscope.geometry.metric import METRICS, MetricSpace, as_space
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.dp import centres
 from peakscope.methods.dp.stages import (
@@ -50,12 +50,12 @@ class DensityPeaksResult(Result):
         return {**halo, "rho": self.rho, "delta": self.delta}
 
 
-def _space(dataset: Dataset, settings: Settings) -> Space:
+def _space(dataset: Dataset, settings: Settings) -> MetricSpace:
     metric = "precomputed" if dataset.kind == "distances" else settings.get("metric", "euclidean")
     return as_space(dataset.X, metric)
 
 
-def _scales(space: Space, settings: Settings) -> tuple[float, int]:
+def _scales(space: MetricSpace, settings: Settings) -> tuple[float, int]:
     k = min(settings.get("k") or default_k(space.size), max(1, space.size - 1))
     return settings.get("r") or default_r(space), k
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.geometry.density import counts_within, gaussian_sums, worth_approximating
-from peakscope.geometry.distinct import Distinct, distinct_points
-from peakscope.geometry.extent import diameter, distance_quantile
-from peakscope.geometry.neighbours import Neighbours, visit_neighbours
-from peakscope.geometry.ranking import falling_order, find_masters, ranks_of
-from peakscope.geometry.space import Space
+from peakscope.geometry.density.sums import counts_within, gaussian_sums, worth_approximating
+from peakscope.geometry.metric import MetricSpace
+from peakscope.geometry.search.distinct import Distinct, distinct_points
+from peakscope.geometry.search.extent import diameter, distance_quantile
+from peakscope.geometry.search.neighbours import Neighbours, visit_neighbours
+from peakscope.geometry.search.ranking import falling_order, find_masters, ranks_of
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.stages import stage
 
@@ -45,7 +45,7 @@ class DecisionGraph:
 
 
 @stage
-def default_r(space: Space) -> float:
+def default_r(space: MetricSpace) -> float:
     """The r at which 2% of the pairs of distinct points lie within d_c."""
     if diameter(space) == 0:
         return 1.0
@@ -57,12 +57,12 @@ def default_k(size: int) -> int:
     return max(1, min(size - 1, max(5, round(size**0.5)), 64))
 
 
-def cutoff_distance(space: Space, r: float) -> float:
+def cutoff_distance(space: MetricSpace, r: float) -> float:
     return r * diameter(space)
 
 
 @stage
-def decision_graph(space: Space, kernel: str, width: float) -> DecisionGraph:
+def decision_graph(space: MetricSpace, kernel: str, width: float) -> DecisionGraph:
     """`width` is d_c for the `gaussian` and `cutoff` kernels, and k for `knn`."""
     distinct = distinct_points(space)
     weights = distinct.counts.astype(np.float64)

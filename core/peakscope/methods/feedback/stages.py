@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.geometry.algebra.eigen import Eigenpairs
-from peakscope.geometry.graph import Graph
-from peakscope.geometry.space import Space
+from peakscope.geometry.graph.similarity import Graph
+from peakscope.geometry.metric import MetricSpace
+from peakscope.linalg.eigen import Eigenpairs
 from peakscope.methods.spectral.stages import cluster
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import as_part
@@ -101,7 +101,7 @@ def _by_targets(labels: Ints, targets: tuple[int, ...]) -> Verdict:
 
 
 @stage
-def _by_silhouette(space: Space, labels: Ints) -> Verdict:
+def _by_silhouette(space: MetricSpace, labels: Ints) -> Verdict:
     from sklearn.metrics import silhouette_samples
 
     rows, distances = _sample_distances(space)
@@ -114,7 +114,7 @@ def _by_silhouette(space: Space, labels: Ints) -> Verdict:
 
 
 @stage
-def _sample_distances(space: Space) -> tuple[Ints, Floats]:
+def _sample_distances(space: MetricSpace) -> tuple[Ints, Floats]:
     rows = np.random.default_rng(0).permutation(space.size)[:SILHOUETTE_ROWS]
     sample = space.subset(rows)
     grain = 2**23 // (sample.size * sample.cost)

@@ -9,7 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from peakscope.data.dataset import Dataset
-from peakscope.geometry.graph import weights_from_new_points
+from peakscope.geometry.graph.similarity import weights_from_new_points
 from peakscope.methods.base import MethodEstimator
 from peakscope.methods.lgc.method import METHOD
 from peakscope.runtime.arrays import Floats, Ints

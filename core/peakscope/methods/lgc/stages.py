@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.geometry.algebra.spreading import (
+from peakscope.geometry.graph.similarity import Graph
+from peakscope.linalg.spreading import (
     Scores,
     factor_for,
     panels_of,
@@ -13,7 +14,6 @@ from peakscope.geometry.algebra.spreading import (
     spread,
     spread_many,
 )
-from peakscope.geometry.graph import Graph
 from peakscope.methods.lgc.given import Given
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import as_part

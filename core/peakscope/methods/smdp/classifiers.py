@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.geometry.neighbours import nearest_neighbours, neighbours_of
-from peakscope.geometry.space import Space
+from peakscope.geometry.metric import MetricSpace
+from peakscope.geometry.search.neighbours import nearest_neighbours, neighbours_of
 from peakscope.methods.smdp import svm
 from peakscope.methods.smdp.recipe import Recipe
 from peakscope.runtime.arrays import Floats, Ints
@@ -28,7 +28,9 @@ class NearestVote:
         return 2 * shares - 1
 
     def _votes(self, vectors: Floats) -> Ints:
-        return self.classes[neighbours_of(Space(self.training, "euclidean"), vectors, self.k).index]
+        return self.classes[
+            neighbours_of(MetricSpace(self.training, "euclidean"), vectors, self.k).index
+        ]
 
 
 Classifier = NearestVote | svm.Svm
@@ -60,7 +62,9 @@ def majority(votes: Ints) -> Ints:
     return winners
 
 
-def nearest_classes(vectors: Space, classes: Ints, groups: Ints, barred: Ints, k: int) -> Ints:
+def nearest_classes(
+    vectors: MetricSpace, classes: Ints, groups: Ints, barred: Ints, k: int
+) -> Ints:
     """(n, k): the classes of each row i's nearest others outside group `barred[i]`, then −1.
 
     One ordering of the neighbours serves every fold and every small k.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from peakscope.data.dataset import Dataset
-from peakscope.geometry.neighbours import neighbours_of
-from peakscope.geometry.space import Space
+from peakscope.geometry.metric import MetricSpace
+from peakscope.geometry.search.neighbours import neighbours_of
 from peakscope.methods.smdp.method import METHOD
 from peakscope.methods.smdp.result import bags_of
 from peakscope.methods.smdp.stages import scaling_of
@@ -54,7 +54,9 @@ def explain_distance(
         pairs = np.empty((0, 2), np.int64)
         lengths = np.linalg.norm(np.diff(both.means(a[0]).instances, axis=0), axis=1)
     else:
-        forth, back = (neighbours_of(Space(to, "euclidean"), of, 1) for of, to in ((a, b), (b, a)))
+        forth, back = (
+            neighbours_of(MetricSpace(to, "euclidean"), of, 1) for of, to in ((a, b), (b, a))
+        )
         pairs = np.r_[np.c_[np.arange(len(a)), forth.index], np.c_[back.index, np.arange(len(b))]]
         lengths = np.r_[forth.distance[:, 0], back.distance[:, 0]]
         if distance != "average":

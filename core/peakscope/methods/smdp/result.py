@@ -14,7 +14,7 @@ from peakscope.methods.parameters import Settings
 from peakscope.methods.smdp.model import committee_for, has_two_classes, trained
 from peakscope.methods.smdp.recipe import Recipe
 from peakscope.methods.smdp.stages import as_bags, bag_space, graph_of, mapped, representatives
-from peakscope.methods.smdp.tuning import COMMITTEE, Committee, Tuning, tuned
+from peakscope.methods.smdp.tuning import COMMITTEE, Committee, GridSearch, tuned
 from peakscope.methods.smdp.validation import Folds, Validation, held_out_predictions, make_folds
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.stages import stage
@@ -47,7 +47,7 @@ class SMDPResult(Result):
     vectors: Floats
     fold: Ints
     validation: Validation | None
-    tuning: Tuning | None
+    tuning: GridSearch | None
 
     def columns(self) -> dict[str, NDArray[Any]]:
         representative = np.isin(np.arange(len(self.rho)), self.centers)

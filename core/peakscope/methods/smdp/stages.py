@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from peakscope.geometry.bags import BAG_DISTANCES, Bags, distances_between, middle_of
-from peakscope.geometry.space import Space, as_space
+from peakscope.geometry.metric import MetricSpace, as_space
 from peakscope.methods.dp.centres import count_for_share
 from peakscope.methods.dp.stages import DecisionGraph, cutoff_distance, decision_graph
 from peakscope.methods.parameters import Choice
@@ -100,17 +100,17 @@ def scaling_of(bags: Bags, scaling: str) -> Scaling:
 
 
 @stage
-def bag_space(bags: Bags, scaling: str, distance: str) -> Space:
+def bag_space(bags: Bags, scaling: str, distance: str) -> MetricSpace:
     """The matrix of distances. Equal bags get equal rows, so that row numbers break their ties."""
     first, twin = bags.distinct()
     scaled = scaling_of(bags, scaling).apply(
         bags if len(first) == bags.size else bags.subset(first)
     )
-    space = Space(distances_between(scaled, scaled, distance), "precomputed")
+    space = MetricSpace(distances_between(scaled, scaled, distance), "precomputed")
     return space if len(first) == bags.size else space.subset(twin)
 
 
-def graph_of(space: Space, kernel: str, r: float) -> DecisionGraph:
+def graph_of(space: MetricSpace, kernel: str, r: float) -> DecisionGraph:
     return decision_graph(space, kernel, cutoff_distance(space, r))
 
 
@@ -118,7 +118,7 @@ def leading_share(ranking: Ints, u: float) -> Ints:
     return ranking[: count_for_share(u, len(ranking))]
 
 
-def representatives(space: Space, recipe: Recipe) -> Ints:
+def representatives(space: MetricSpace, recipe: Recipe) -> Ints:
     """The share u of the bags with the largest λ, by falling λ."""
     return _representatives(graph_of(space, recipe.kernel, recipe.r), recipe.u)
 
@@ -129,7 +129,7 @@ def _representatives(graph: DecisionGraph, u: float) -> Ints:
 
 
 @stage
-def mapped(space: Space, centers: Ints) -> Floats:
+def mapped(space: MetricSpace, centers: Ints) -> Floats:
     """Each bag as the vector of its distances to the representatives."""
     require_memory(24 * space.size * len(centers), "Mapping the bags", "Lower u.")
     return space.points.take(centers, axis=1)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from peakscope.geometry.bags import BAG_DISTANCES, Bags
-from peakscope.geometry.space import Space
+from peakscope.geometry.metric import MetricSpace
 from peakscope.methods.smdp import svm
 from peakscope.methods.smdp.classifiers import Classifier, nearest_classes, one_hot, verdict
 from peakscope.methods.smdp.recipe import Recipe
@@ -36,11 +36,11 @@ _RIDGE = 0.3
 _TASK = "Choosing settings"
 
 Committee = tuple[Recipe, ...]
-Spaces = dict[tuple[str, str], Space]
+Spaces = dict[tuple[str, str], MetricSpace]
 
 
 @dataclass(frozen=True, eq=False)
-class Tuning:
+class GridSearch:
     """What was chosen. A committee lists its settings best first.
 
     Attributes
@@ -90,7 +90,7 @@ def full_committee(bags: Bags, classes: Ints, kernel: str) -> Committee:
 
 
 @stage
-def tuned(bags: Bags, classes: Ints, folds: Folds, kernel: str, per_fold: bool) -> Tuning:
+def tuned(bags: Bags, classes: Ints, folds: Folds, kernel: str, per_fold: bool) -> GridSearch:
     """Nested cross-validation: choose in each training fold, then classify its held-out bags."""
     spaces = candidate_spaces(bags)
     held_out = [folds.labelled[folds.held_out(split)] for split in folds.splits]
@@ -122,7 +122,7 @@ def tuned(bags: Bags, classes: Ints, folds: Folds, kernel: str, per_fold: bool) 
         return verdict([opinion(split, recipe) for recipe in by_split[split]])
 
     predicted = folds.assembled(over_splits(folds.splits, bags.size, vote))
-    return Tuning(tuple(by_split), predicted)
+    return GridSearch(tuple(by_split), predicted)
 
 
 def _choose(
@@ -178,7 +178,7 @@ def _svm_losses(vectors: Floats, known: Ints) -> Floats:
 
 def _knn_losses(vectors: Floats, known: Ints) -> Floats:
     """(k, sets): the leave-one-out squared error of the shares of the vote."""
-    space, barred = Space(vectors, "euclidean"), np.full(len(vectors), -1)
+    space, barred = MetricSpace(vectors, "euclidean"), np.full(len(vectors), -1)
     losses = np.empty((len(_KS), len(known)))
     for column, classes in enumerate(known):
         seen, count = classes >= 0, classes.max() + 1

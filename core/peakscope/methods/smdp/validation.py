@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from peakscope.geometry.space import Space
+from peakscope.geometry.metric import MetricSpace
 from peakscope.methods.smdp.classifiers import (
     Classifier,
     fit_classifier,
@@ -21,7 +21,7 @@ from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import StageCache, remembering, stage
 from peakscope.runtime.workers import in_parallel, serial_blas
 
-Outcome = TypeVar("Outcome")
+Returned = TypeVar("Returned")
 
 _FEW_BAGS = 600
 
@@ -96,7 +96,7 @@ def make_folds(classes: Ints, count: int, repeats: int, stratified: bool, seed: 
 
 
 @stage
-def held_out_predictions(space: Space, folds: Folds, recipe: Recipe, per_fold: bool) -> Ints:
+def held_out_predictions(space: MetricSpace, folds: Folds, recipe: Recipe, per_fold: bool) -> Ints:
     """(repeats, labelled): each bag's class according to a classifier that never saw its label."""
     if per_fold:
         rankings = _rankings_apart(space, folds, recipe.kernel, recipe.r)
@@ -116,7 +116,7 @@ def held_out_predictions(space: Space, folds: Folds, recipe: Recipe, per_fold: b
 
 
 @stage
-def _rankings_apart(space: Space, folds: Folds, kernel: str, r: float) -> list[Ints]:
+def _rankings_apart(space: MetricSpace, folds: Folds, kernel: str, r: float) -> list[Ints]:
     """Kept, because they serve every u and every classifier."""
 
     def rank(split: int) -> Ints:
@@ -125,14 +125,14 @@ def _rankings_apart(space: Space, folds: Folds, kernel: str, r: float) -> list[I
     return over_splits(folds.splits, space.size, rank, "Finding each fold's representatives")
 
 
-def ranking_apart(space: Space, folds: Folds, split: int, kernel: str, r: float) -> Ints:
+def ranking_apart(space: MetricSpace, folds: Folds, split: int, kernel: str, r: float) -> Ints:
     """The bags that a split does not hold out, by falling λ among themselves."""
     others = np.delete(np.arange(space.size), folds.labelled[folds.held_out(split)])
     return others[graph_of(space.subset(others), kernel, r).ranking]
 
 
 def fit_split(
-    space: Space, folds: Folds, split: int, recipe: Recipe, centers: Ints
+    space: MetricSpace, folds: Folds, split: int, recipe: Recipe, centers: Ints
 ) -> tuple[Classifier, Floats]:
     """The classifier trained on a split's training bags, and the vectors of its held-out ones."""
     training, vectors = folds.training(split), space.points.take(centers, axis=1)
@@ -141,11 +141,11 @@ def fit_split(
 
 
 def over_splits(
-    splits: range, size: int, work: Callable[[int], Outcome], task: str = "Cross-validating"
-) -> list[Outcome]:
+    splits: range, size: int, work: Callable[[int], Returned], task: str = "Cross-validating"
+) -> list[Returned]:
     """Small splits share the cores. Large ones run in turn, each on all of them."""
 
-    def run(start: int, stop: int) -> list[Outcome]:
+    def run(start: int, stop: int) -> list[Returned]:
         return [work(split) for split in splits[start:stop]]
 
     if size <= _FEW_BAGS:
@@ -161,5 +161,5 @@ def over_splits(
 
 
 @stage
-def _labelled_vectors(vectors: Floats, labelled: Ints) -> Space:
-    return Space(vectors if len(labelled) == len(vectors) else vectors[labelled], "euclidean")
+def _labelled_vectors(vectors: Floats, labelled: Ints) -> MetricSpace:
+    return MetricSpace(vectors if len(labelled) == len(vectors) else vectors[labelled], "euclidean")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.geometry.space import Space
+from peakscope.geometry.metric import MetricSpace
 from peakscope.methods.smmp.stages import SubClusters
 from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.compiling import kernel
@@ -50,7 +50,7 @@ class Hierarchy:
 
 
 @stage
-def border_links(space: Space, parts: SubClusters) -> Links:
+def border_links(space: MetricSpace, parts: SubClusters) -> Links:
     partner = np.full(space.size, -1)
     _propose(parts.border_lists, parts.labels, partner)
     proposer = np.flatnonzero(partner >= 0)

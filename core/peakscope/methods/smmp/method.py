@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peakscope.data.dataset import Dataset
-from peakscope.geometry.distinct import Distinct
+from peakscope.geometry.search.distinct import Distinct
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.parameters import Number, Settings
 from peakscope.methods.smmp.merging import (

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.geometry.distinct import Distinct, distinct_points
-from peakscope.geometry.neighbours import (
+from peakscope.geometry.metric import MetricSpace, as_space
+from peakscope.geometry.search.distinct import Distinct, distinct_points
+from peakscope.geometry.search.neighbours import (
     KEPT_AT_ONCE,
     Neighbours,
     nearest_neighbours,
     visit_neighbours,
 )
-from peakscope.geometry.ranking import Masters, falling_order, find_masters
-from peakscope.geometry.space import Space, as_space
+from peakscope.geometry.search.ranking import Masters, falling_order, find_masters
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
 from peakscope.runtime.stages import stage
@@ -55,7 +55,9 @@ def scaled_points(X: Floats) -> Distinct:
     points = as_space(X, "euclidean").points
     low = points.min(axis=0)
     spread = points.max(axis=0) - low
-    return distinct_points(Space((points - low) / np.where(spread > 0, spread, 1), "euclidean"))
+    return distinct_points(
+        MetricSpace((points - low) / np.where(spread > 0, spread, 1), "euclidean")
+    )
 
 
 def largest_k(size: int) -> int:
@@ -63,7 +65,7 @@ def largest_k(size: int) -> int:
 
 
 @stage
-def sweep_k(space: Space) -> Sweep:
+def sweep_k(space: MetricSpace) -> Sweep:
     """k is the rounded mean of those that give the commonest number of peaks."""
     limit = largest_k(space.size)
     tried = np.arange(min(2, limit), limit + 1, math.ceil(limit / 20))
@@ -74,7 +76,7 @@ def sweep_k(space: Space) -> Sweep:
 
 
 @stage
-def sub_clusters(space: Space, k: int) -> SubClusters:
+def sub_clusters(space: MetricSpace, k: int) -> SubClusters:
     densities, parents, short_lists = _climb(space, np.array([k]))
     rho, parent = densities[:, 0], parents[:, 0].astype(np.int64)
     peaks = np.flatnonzero(parent < 0)
@@ -99,7 +101,7 @@ def _longest_border_list(size: int) -> int:
     return 2 * int(math.log(size))
 
 
-def _climb(space: Space, ks: Ints) -> tuple[Floats, Ints, Ints]:
+def _climb(space: MetricSpace, ks: Ints) -> tuple[Floats, Ints, Ints]:
     """ρ and the parent of each point for each of the rising `ks`, and the start of its list.
 
     Whole lists would take n·√n memory. The start of one holds nearly every parent, and only the
@@ -130,7 +132,10 @@ def _climb(space: Space, ks: Ints) -> tuple[Floats, Ints, Ints]:
 
 
 def _visit_lists(
-    space: Space, others: int, visit: Callable[[Ints, Neighbours], None], rows: Ints | None = None
+    space: MetricSpace,
+    others: int,
+    visit: Callable[[Ints, Neighbours], None],
+    rows: Ints | None = None,
 ) -> None:
     """Where the lists fit in memory, one search serves every k. They may be longer than asked."""
     shared = max(others, largest_k(space.size) - 1)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.geometry.algebra.eigen import Eigenpairs
-from peakscope.geometry.algebra.kmeans import k_means
-from peakscope.geometry.graph import Graph
-from peakscope.geometry.graph_edges import USUAL_K, neighbour_lists
-from peakscope.geometry.graph_spectrum import graph_spectrum, rough_eigenvalues
-from peakscope.geometry.neighbours import neighbours_of
-from peakscope.geometry.space import Space
+from peakscope.geometry.graph.edges import USUAL_K, neighbour_lists
+from peakscope.geometry.graph.similarity import Graph
+from peakscope.geometry.graph.spectrum import graph_spectrum, rough_eigenvalues
+from peakscope.geometry.metric import MetricSpace
+from peakscope.geometry.search.neighbours import neighbours_of
+from peakscope.linalg.eigen import Eigenpairs
+from peakscope.linalg.kmeans import k_means
 from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.stages import stage
 
@@ -76,7 +76,7 @@ def cluster(graph: Graph, spectrum: Eigenpairs, count: int, seed: int) -> Cluste
     return Clustering(labels, found, embedding, _notes(graph, spectrum, count, found))
 
 
-def _nearest_placed(space: Space, placed: Flags) -> Ints:
+def _nearest_placed(space: MetricSpace, placed: Flags) -> Ints:
     rows = np.flatnonzero(placed)
     others = space.points[~placed]
     queries = others[:, rows] if space.metric == "precomputed" else others
@@ -84,7 +84,7 @@ def _nearest_placed(space: Space, placed: Flags) -> Ints:
 
 
 @stage
-def _first_copies(space: Space) -> Ints:
+def _first_copies(space: MetricSpace) -> Ints:
     """For each row, the first row equal to it."""
     rows = np.arange(space.size)
     if space.size == 1:

@@ -1,0 +1,1 @@
+"""The type and the role of each column."""

@@ -1,0 +1,1 @@
+"""Ranking clusterings without labels."""

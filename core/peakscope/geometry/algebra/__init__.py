@@ -1,1 +1,0 @@
-"""Linear algebra on graphs: factorising, eigenvectors, spreading scores, and k-means."""

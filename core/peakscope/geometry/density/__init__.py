@@ -1,0 +1,1 @@
+"""Kernel sums over all pairs of points."""

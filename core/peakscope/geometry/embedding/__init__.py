@@ -1,0 +1,1 @@
+"""Few coordinates for each row, to draw or to cluster."""

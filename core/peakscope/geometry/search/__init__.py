@@ -1,0 +1,1 @@
+"""Nearest neighbours, through a kd-tree or through tiles of distances."""

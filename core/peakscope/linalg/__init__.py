@@ -1,0 +1,1 @@
+"""Solvers for sparse symmetric matrices: factorising, eigenvectors and linear systems."""

@@ -1,0 +1,56 @@
+"""A smaller graph with nearly the same smooth eigenvectors, to start the search from."""
+
+from typing import Any
+
+import numpy as np
+
+from peakscope.linalg.sparse import Sparse, pattern_of, sparse_of
+from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.compiling import kernel
+
+
+def coarsen(matrix: Sparse, degree: Floats) -> tuple[Sparse, Floats, Any]:
+    """Merge strongly linked rows: Pᵀ S P, its degrees, and P, whose columns are orthonormal."""
+    from scipy.sparse import csr_array
+
+    size, root = matrix.pattern.size, np.sqrt(degree)
+    group = np.full(size, -1)
+    count = _group(matrix.pattern.start, matrix.pattern.index, matrix.value, root, group)
+    merged = np.bincount(group, degree).astype(np.float64)
+    share = root / np.sqrt(merged)[group]
+    lift = csr_array((share, group.astype(np.int32), np.arange(size + 1, dtype=np.int32)))
+    small = lift.T.tocsr() @ (matrix.to_scipy() @ lift)
+    small = (small + small.T) / 2  # Underflow may have dropped one of a pair of entries.
+    start, index = small.indptr.astype(np.int64), small.indices.astype(np.int32)
+    pattern = pattern_of(start, index)
+    coarse = sparse_of(pattern, start, index, small.data, np.ones(count))
+    return coarse, merged[pattern.order], lift[:, pattern.order]
+
+
+@kernel()
+def _group(start: Ints, index: Ints, value: Floats, root: Floats, group: Ints) -> int:
+    """A row gathers the free neighbours that lean on it; failing that, it joins its strongest."""
+    strongest, partner = np.zeros(len(group)), np.zeros(len(group), np.int64)
+    for row in range(len(group)):
+        for entry in range(start[row], start[row + 1]):
+            share = value[entry] * root[index[entry]] / root[row]
+            if index[entry] != row and share > strongest[row]:
+                strongest[row], partner[row] = share, index[entry]
+    count = 0
+    for row in range(len(group)):
+        if group[row] >= 0:
+            continue
+        group[row], gathered = count, False
+        for entry in range(start[row], start[row + 1]):
+            other = index[entry]
+            share = value[entry] * root[row] / root[other]
+            if group[other] < 0 and share > max(0.4 * strongest[other], 0.01):
+                group[other], gathered = count, True
+        # A row that keeps nearly all its weight to itself is an eigenvector, and must stay one.
+        if not gathered and strongest[row] > 0.01:
+            if group[partner[row]] >= 0:
+                group[row] = group[partner[row]]
+                continue
+            group[partner[row]] = count
+        count += 1
+    return count

@@ -1,0 +1,1 @@
+"""Gestures in from the browser, pictures and controls out to it."""

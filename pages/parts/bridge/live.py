@@ -1,0 +1,45 @@
+"""A short cut for gestures that only change the result: new pictures without a page run.
+
+A run of the page costs the browser more than most results take to compute, so a dragged slider
+comes here. The browser asks for a whole run afterwards, or at once if it gets nothing back.
+"""
+
+import struct
+from contextvars import Context
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+
+from pages.parts.bridge.channel import act_on
+from pages.parts.state.session import SESSIONS, Gesture, Session, begin_short_run
+from pages.parts.state.work import Stopped
+
+_LARGEST_REQUEST = 2**22
+
+
+async def respond(request: Request) -> Response:
+    """The token is the proof: only the session's own browser tab has it."""
+    state = SESSIONS.get(request.headers.get("X-Workspace", ""))
+    if state is None or not 0 < int(request.headers.get("Content-Length", 0)) < _LARGEST_REQUEST:
+        return Response()
+    messages = await run_in_threadpool(Context().run, _redraw, state, await request.json())
+    body = b"".join(struct.pack("<Q", len(message)) + message for message in messages)
+    return Response(body, headers={"Content-Encoding": "identity"})  # Spares it Streamlit's gzip.
+
+
+def _redraw(state: Session, gestures: list[Gesture]) -> list[bytes]:
+    if (redraw := state.redraw) is None:
+        return []
+    messages = begin_short_run(state)
+    act_on(gestures)
+    if state.problem or state.request or state.destination:
+        return []
+    state.short_run = True
+    try:
+        redraw()
+    except (ValueError, Stopped):  # The page will show the progress, or the cause.
+        pass
+    finally:
+        state.short_run = False
+    return messages

@@ -1,0 +1,174 @@
+"""The Compare tab that runs data sets × methods × grids × seeds into a table for a paper."""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.bridge import controls
+from pages.parts.bridge.controls import Control
+from pages.parts.state.session import session
+from pages.parts.state.work import work
+from pages.parts.state.workspace import Workspace
+from peakscope.data.samples import SAMPLES, load_sample
+from peakscope.evaluation.experiments import formats
+from peakscope.evaluation.experiments.plan import AUTO, TRUE_COUNT, Arm, Experiment, Source
+from peakscope.evaluation.experiments.protocol import protocol
+from peakscope.evaluation.experiments.running import run_experiment
+from peakscope.evaluation.experiments.store import RunRecord
+from peakscope.evaluation.experiments.tables import Report
+from peakscope.evaluation.experiments.toml_file import toml_text
+from peakscope.methods.parameters import Choice, Number
+from peakscope.methods.registry import BASELINE_KEYS, METHOD_KEYS, method_named
+
+_CHOOSERS = {
+    "each": "Show every combination",
+    "labels": "Keep the best by true labels",
+    "silhouette": "Keep the best by silhouette",
+}
+_EXAMPLE = "Defaults. Or a grid, such as: {}"
+
+
+@dataclass(frozen=True)
+class Form:
+    data: tuple[str, ...]
+    methods: tuple[str, ...] = ("dp", "smmp", "spectral", "kmeans")
+    grids: tuple[tuple[str, str], ...] = ()
+    choose: str = "each"
+    seeds: int = 5
+    told_count: bool = False
+    started: bool = field(default=False, compare=False)
+
+
+def parse_grid(key: str, text: str) -> dict[str, list[Any]]:
+    """Read "r = 0.02, 0.05; kernel = cutoff" as lists of values."""
+    method, grid = method_named(key), {}
+    for part in filter(str.strip, text.split(";")):
+        name, equals, values = (piece.strip() for piece in part.partition("="))
+        if not equals:
+            raise ValueError(
+                f"{method.title}: write a grid as “name = value, value; name = value”."
+            )
+        parse = method.parameter(name).parse
+        words = re.findall(r"[^,\s]+", values)
+        grid[name] = [word if word in (AUTO, TRUE_COUNT) else parse(word) for word in words]
+    return grid
+
+
+def _planned(form: Form, workspace: Workspace) -> Experiment:
+    entries, arms = workspace.entries, []
+    keys = [key for key in form.data if key in entries or key in SAMPLES]
+    data = [Source.of(entries[key].dataset if key in entries else load_sample(key)) for key in keys]
+    for key in form.methods:
+        counts = form.told_count and any(
+            p.name == "n_clusters" for p in method_named(key).parameters
+        )
+        grid = parse_grid(key, dict(form.grids).get(key, ""))
+        arms.append(Arm(key, ({"n_clusters": TRUE_COUNT} if counts else {}) | grid, form.choose))
+    return Experiment(tuple(data), tuple(arms), tuple(range(form.seeds)))
+
+
+def _hint(key: str) -> str:
+    parameters = method_named(key).parameters
+    return _EXAMPLE.format(
+        "; ".join(f"{p.name} = …" for p in parameters[:4] if isinstance(p, Number | Choice))
+    )
+
+
+def _form_controls(workspace: Workspace) -> list[Control]:
+    choices = workspace.choices
+    form: Form = choices["experiment"]
+
+    def change(name: str, value: Any) -> None:
+        choices["experiment"] = replace(choices["experiment"], **{"started": False, name: value})
+
+    def flip(name: str, key: str) -> None:
+        chosen = getattr(choices["experiment"], name)
+        change(
+            name,
+            tuple(other for other in chosen if other != key) if key in chosen else (*chosen, key),
+        )
+
+    def set_grid(key: str, text: str) -> None:
+        change(
+            "grids",
+            (*((k, grid) for k, grid in choices["experiment"].grids if k != key), (key, text)),
+        )
+
+    data = workspace.titles()
+    methods = {
+        key: method_named(key).title for key in METHOD_KEYS + BASELINE_KEYS if key != "feedback"
+    }
+    seeds = {str(count): str(count) for count in (1, 3, 5, 10, 20, 30)}
+    grids = [
+        controls.entry(
+            f"grid-{key}",
+            methods[key],
+            dict(form.grids).get(key, ""),
+            partial(set_grid, key),
+            _hint(key),
+        )
+        for key in form.methods
+    ]
+    last_row = [
+        controls.button("run", "Run", partial(change, "started", True), primary=True),
+        controls.select(
+            "seeds", "Seeds", seeds, str(form.seeds), lambda count: change("seeds", int(count))
+        ),
+        controls.select("choose", "Of a grid", _CHOOSERS, form.choose, partial(change, "choose")),
+        controls.toggle(
+            "told",
+            "Tell methods the true number of classes",
+            form.told_count,
+            partial(change, "told_count"),
+        ),
+    ]
+    return [
+        controls.text("data-heading", "", label="Data sets"),
+        controls.tabs("data-sets", data, form.data, partial(flip, "data")),
+        controls.text("method-heading", "", label="Methods"),
+        controls.tabs("methods", methods, form.methods, partial(flip, "methods")),
+        controls.group("grids", grids, "Parameter grids"),
+        controls.group("last", last_row),
+    ]
+
+
+def experiment() -> None:
+    state = session()
+    workspace = state.workspace
+    usual = dict.fromkeys([workspace.current, "moons", "rings", "iris"])
+    form = workspace.choices.setdefault("experiment", Form(tuple(usual)))
+    controls.panel("experiment", _form_controls(workspace))
+    if not form.started:
+        return
+    finished: dict[str, RunRecord] = workspace.choices.setdefault("finished runs", {})
+    _show(
+        work("Running the experiment", lambda: run_experiment(_planned(form, workspace), finished))
+    )
+
+
+def _show(report: Report) -> None:
+    items = []
+    for table in report.tables:
+        header, rows = table.laid_out()
+        cells = [
+            [name, *((cell.text, cell.best) if cell else "–" for cell in row)] for name, row in rows
+        ]
+        items.append(
+            controls.table(
+                table.score, [f"{table.score}, by {header[0].lower()}", *header[1:]], cells
+            )
+        )
+    items += [
+        controls.text(f"protocol-{i}", line, "faint") for i, line in enumerate(protocol(report))
+    ]
+    with st.container(horizontal=True):
+        controls.download("CSV", partial(formats.csv_bytes, report), "table.csv")
+        controls.download("Markdown", partial(formats.markdown_text, report), "table.md")
+        controls.download("LaTeX", partial(formats.latex_text, report), "table.tex")
+        controls.download(
+            "Experiment file", partial(toml_text, report.experiment), "experiment.toml"
+        )
+    controls.panel("report", items)

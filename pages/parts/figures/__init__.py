@@ -1,0 +1,1 @@
+"""Figure records, their colours, and their plotly and matplotlib forms."""

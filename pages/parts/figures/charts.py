@@ -1,0 +1,128 @@
+"""Figures that several pages draw."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pages.parts.figures.figure import Axis, Figure, Heat, Line, Marks, Rule
+from peakscope.evaluation.sweeps import Curve, Grid
+from peakscope.evaluation.truth import Confusion
+from peakscope.methods.parameters import Number
+
+BLUES = ("#e4eefa", "#7db1e8", "#1d5fa8")
+_WRITTEN_CELLS = 150
+
+
+def symbol(parameter: Number) -> str:
+    """The short name on an axis: "Cut-off r" gives "r"."""
+    last = parameter.label.split()[-1]
+    return last if len(last) == 1 else parameter.label.lower()
+
+
+def series(
+    key: str,
+    title: str,
+    x: Axis,
+    y: Axis,
+    line: Line,
+    *more: Line | Marks | Rule,
+    hint: str = "",
+    on_pick: Callable[[float], None] | None = None,
+) -> Figure:
+    """A curve whose numbers can be saved. A click picks the nearest of its x values."""
+    values = np.asarray(line.x)
+    table: dict[str, ArrayLike] = {x.label: values}
+    for part in (line, *more):
+        if isinstance(part, Line):
+            table[part.name or y.label] = part.y
+    if line.deviation is not None:
+        table["deviation"] = line.deviation
+
+    def click(_: int, at: float, __: float) -> None:
+        if on_pick and len(values):
+            on_pick(values[np.abs(x.place(values) - x.place(at)).argmin()].item())
+
+    layers, on_click = (line, *more), click if on_pick else None
+    return Figure(
+        key=key, title=title, hint=hint, x=x, y=y, layers=layers, table=table, on_click=on_click
+    )
+
+
+def score_curve(
+    curve: Curve, parameter: Number, current: float | None, on_pick: Callable[[float], None]
+) -> Figure:
+    name = symbol(parameter)
+    marker = [] if current is None else [Rule("x", current, f"{current:.4g}")]
+    return series(
+        f"curve-{parameter.name}",
+        f"{curve.score_name} against {name}",
+        Axis(name, parameter.scale, whole=parameter.whole),
+        Axis(curve.score_name),
+        Line(curve.values, curve.scores, deviation=curve.deviations),
+        *marker,
+        on_pick=on_pick,
+    )
+
+
+def heat_map(
+    grid: Grid,
+    parameters: Sequence[Number],
+    current: Sequence[float | None],
+    on_pick: Callable[[float, float], None],
+) -> Figure:
+    across, up = parameters
+    sides = (grid.x_values, grid.y_values)
+
+    def click(_: int, x: float, y: float) -> None:
+        column, row = (
+            int(np.clip(round(at), 0, len(v) - 1)) for at, v in zip((x, y), sides, strict=True)
+        )
+        on_pick(grid.x_values[column], grid.y_values[row])
+
+    here = [
+        np.interp(
+            Axis(scale=p.scale).place([at]), Axis(scale=p.scale).place(values), range(len(values))
+        )
+        for p, at, values in zip(parameters, current, sides, strict=True)
+        if at is not None
+    ]
+    marker = [Marks(here[0], here[1], symbol="ring", radius=17)] if len(here) == 2 else []
+    digits = ".0f" if np.nanmax(grid.scores, initial=0) > 1 else "z.2f"
+    xs, ys = np.meshgrid(*sides)
+    return Figure(
+        key="heat-map",
+        title=f"{grid.score_name} over {symbol(across)} and {symbol(up)}",
+        hint="reads the true labels · click a cell" if grid.reads_labels else "click a cell",
+        x=Axis(symbol(across), names=[f"{value:g}" for value in grid.x_values]),
+        y=Axis(symbol(up), names=[f"{value:g}" for value in grid.y_values]),
+        layers=[Heat(grid.scores, grid.score_name, digits), *marker],
+        on_click=click,
+        table={across.name: xs.ravel(), up.name: ys.ravel(), grid.score_name: grid.scores.ravel()},
+    )
+
+
+def matrix(
+    key: str,
+    title: str,
+    values: ArrayLike,
+    x: Axis,
+    y: Axis,
+    name: str,
+    digits: str = ".0f",
+    floor: float | None = None,
+) -> Figure:
+    """A table of numbers as shades of blue, with its first row on top."""
+    cells = np.asarray(values, float)
+    top_down = Axis(y.label, names=y.names, bare=y.bare, limits=(len(cells) - 0.5, -0.5))
+    heat = Heat(cells, name, digits if cells.size <= _WRITTEN_CELLS else None, BLUES, floor)
+    table = {y.label or "name": y.names, **dict(zip(x.names, cells.T, strict=False))}
+    return Figure(
+        key=key, title=title, x=x, y=top_down, layers=[heat], table=table if y.names else {}
+    )
+
+
+def confusion_matrix(confusion: Confusion, classifies: bool) -> Figure:
+    found = Axis("predicted class" if classifies else "cluster", names=confusion.columns)
+    truth = Axis("true class", names=confusion.rows)
+    return matrix("confusion", "Confusion matrix", confusion.counts, found, truth, "count", floor=0)

@@ -1,0 +1,157 @@
+"""A figure as PNG or SVG for a paper: black on white, with the text kept as text in the SVG."""
+
+import io
+import threading
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
+from matplotlib.colors import LinearSegmentedColormap, to_rgba_array
+from matplotlib.figure import Figure as Sheet
+from matplotlib.lines import Line2D
+
+from pages.parts.figures.figure import Dots, Figure, Heat, Line, Marks, Rule, Segments
+from pages.parts.figures.palette import ACCENT, MUTED, RAMP
+
+_VECTOR_DOTS = 20_000  # More would make an SVG that editors and TeX choke on.
+_LEGEND_ENTRIES = 20
+_CHINESE_FONTS = (
+    "Microsoft YaHei",
+    "PingFang SC",
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Arial Unicode MS",
+    "SimHei",
+    "WenQuanYi Zen Hei",
+)
+_drawing = threading.Lock()  # matplotlib's settings belong to the process.
+
+
+def printed(figure: Figure, format: str, zoom: Sequence[Sequence[float]] | None = None) -> bytes:
+    installed = set(font_manager.get_font_names())
+    style: Any = {
+        "font.family": ["DejaVu Sans", *(name for name in _CHINESE_FONTS if name in installed)],
+        "font.size": 9,
+        "text.parse_math": False,  # A column may be called "$ per $".
+        "svg.fonttype": "none",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+    }
+    with _drawing, mpl.rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")
+        sheet = Sheet(figsize=(5.2, 3.9), layout="constrained")
+        axes = sheet.add_subplot(projection="3d" if figure.z else None)
+        for layer in figure.layers:
+            _PAINTERS[type(layer)](axes, figure, layer)
+        _frame(axes, figure, zoom or [figure.limits("x"), figure.limits("y")])
+        content = io.BytesIO()
+        sheet.savefig(content, format=format, dpi=300, bbox_inches="tight")
+    return content.getvalue()
+
+
+def _frame(axes: Any, figure: Figure, limits: Sequence[Sequence[float]]) -> None:
+    axes.set(xlabel=figure.x.label, ylabel=figure.y.label, xlim=limits[0], ylim=limits[1])
+    if figure.z:
+        axes.set_zlabel(figure.z.label)
+    elif figure.same_units:
+        axes.set_aspect("equal")
+    for axis, drawn, ends in zip(
+        (figure.x, figure.y), (axes.xaxis, axes.yaxis), limits, strict=True
+    ):
+        if (ticks := {} if axis.bare else axis.ticks(*ends)) is not None:
+            drawn.set_ticks(list(ticks), list(ticks.values()))
+    if figure.x.names:
+        axes.tick_params("x", labelrotation=90 * (len("".join(figure.x.names)) > 45))
+    if 0 < len(entries := figure.legend()) <= _LEGEND_ENTRIES:
+        handles = [Line2D([], [], marker="o", linestyle="", color=_colour(c)) for _, c in entries]
+        names = [name for name, _ in entries]
+        axes.legend(handles, names, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def _colour(name: str) -> str:
+    return {"ink": "black", "accent": ACCENT}.get(name, name)
+
+
+def _dots(axes: Any, figure: Figure, dots: Dots) -> None:
+    colouring, count = dots.colouring, len(dots.x)
+    palette = to_rgba_array([*map(_colour, colouring.palette), MUTED])
+    colours = palette[colouring.slots(count)]
+    if colouring.opacity is not None:
+        colours[:, 3] = colouring.opacity
+    size = float(np.clip(9000 / max(count, 1), dots.least_radius**2 / 2, 22))
+    where = (dots.x, dots.y) if dots.z is None else (dots.x, dots.y, dots.z)
+    axes.scatter(*where, s=size, c=colours, linewidths=0, rasterized=count > _VECTOR_DOTS)
+    if colouring.ramp_ends:
+        ramp = ScalarMappable(cmap=LinearSegmentedColormap.from_list("ramp", RAMP))
+        axes.figure.colorbar(ramp, ax=axes, shrink=0.6).set_ticks(
+            [0, 1], labels=colouring.ramp_ends
+        )
+
+
+def _marks(axes: Any, figure: Figure, marks: Marks) -> None:
+    x, y = figure.x.place(marks.x), figure.y.place(marks.y)
+    if not len(x):
+        return
+    colours = [_colour(marks.colours[i % len(marks.colours)]) for i in range(len(x))]
+    face, edge = ("none", colours) if marks.symbol in ("ring", "outline") else (colours, "black")
+    shape = "D" if marks.symbol == "diamond" else "o"
+    axes.scatter(x, y, s=marks.radius**2, marker=shape, facecolors=face, edgecolors=edge, zorder=3)
+    for text, *where in zip(marks.texts, x, y, strict=False):
+        axes.annotate(text, where, (5, 0), textcoords="offset points", va="center", fontsize=7)
+
+
+def _segments(axes: Any, figure: Figure, layer: Segments) -> None:
+    if not len(layer.x0):
+        return
+    ends = np.stack([layer.x0, layer.y0, layer.x1, layer.y1], axis=1).reshape(-1, 2, 2)
+    opacity: Any = layer.opacity * (1 if layer.strength is None else layer.strength)
+    lines = LineCollection(list(ends), colors=_colour(layer.colour), linewidths=0.6 * layer.width)
+    lines.set(alpha=opacity, zorder=2 if layer.on_top else 0, rasterized=len(ends) > _VECTOR_DOTS)
+    axes.add_collection(lines)
+
+
+def _line(axes: Any, figure: Figure, line: Line) -> None:
+    x, y = figure.x.place(line.x), figure.y.place(line.y)
+    if line.style == "bars":
+        axes.bar(x, y, line.bar_width, color=line.colour)
+        return
+    shape = {"line": "-", "markers": "o", "both": "o-"}[line.style]
+    axes.plot(x, y, shape, color=line.colour, markersize=3)
+    if line.deviation is not None:
+        spread = np.asarray(line.deviation, float)
+        axes.fill_between(x, y - spread, y + spread, color=line.colour, alpha=0.2, linewidth=0)
+
+
+def _heat(axes: Any, figure: Figure, heat: Heat) -> None:
+    ramp = LinearSegmentedColormap.from_list("heat", list(heat.colours))
+    image = axes.imshow(
+        heat.values, cmap=ramp, vmin=heat.floor, aspect="auto", interpolation="nearest"
+    )
+    axes.figure.colorbar(image, ax=axes, label=heat.name)
+    for (row, column), value in np.ndenumerate(heat.values) if heat.text_format else ():
+        if np.isfinite(value):
+            red, green, blue, opacity = image.to_rgba(value)
+            light = 1 - opacity * (1 - (0.3 * red + 0.6 * green + 0.1 * blue)) > 0.5
+            look = {"ha": "center", "va": "center", "color": "black" if light else "white"}
+            axes.text(column, row, f"{value:{heat.text_format}}", fontsize=6, **look)
+
+
+def _rule(axes: Any, figure: Figure, rule: Rule) -> None:
+    at = float(getattr(figure, rule.axis).place(rule.at))
+    draw = axes.axvline if rule.axis == "x" else axes.axhline
+    draw(at, color="0.4", linestyle="--", linewidth=0.8)
+
+
+_PAINTERS: dict[type, Any] = {
+    Dots: _dots,
+    Marks: _marks,
+    Segments: _segments,
+    Line: _line,
+    Heat: _heat,
+    Rule: _rule,
+}

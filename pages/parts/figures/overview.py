@@ -1,0 +1,34 @@
+"""The data by itself, coloured by its labels."""
+
+from typing import Any
+
+import numpy as np
+
+from pages.parts.figures.colourings import by_class
+from pages.parts.figures.figure import Colouring, Dots, Figure
+from pages.parts.figures.positions import instance_positions, positions_for
+from pages.parts.state.choices import Display
+from peakscope.data.dataset import Dataset
+from peakscope.data.errors import counted
+
+
+def overview(dataset: Dataset, display: Display, **figure: Any) -> Figure:
+    classes, items = dataset.classes, None
+    if dataset.bags:
+        at, title = (
+            instance_positions(dataset),
+            f"{len(dataset.X):,} instances in {counted(dataset.size, 'bag')}",
+        )
+        classes = None if classes is None else np.repeat(classes, list(map(len, dataset.bags)))
+    else:
+        at, title, items = (
+            positions_for(dataset, display, flat=False),
+            counted(dataset.size, "row"),
+            "row",
+        )
+    colouring = Colouring() if classes is None else by_class(classes, dataset.class_names)
+    hint = at.note or ("no labels" if classes is None else "coloured by label")
+    return at.figure(
+        [Dots(at.x, at.y, colouring, items)],
+        **{"key": "overview", "title": title, "hint": hint} | figure,
+    )

@@ -1,0 +1,77 @@
+"""Layers that the steps of several methods share."""
+
+from typing import Any
+
+import numpy as np
+
+from pages.parts.figures.figure import GREY, Figure, Marks, Segments
+from pages.parts.figures.positions import Positions
+from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page_plan import Step
+from peakscope.geometry.graph.similarity import Graph
+from peakscope.runtime.arrays import Ints
+from peakscope.runtime.sampling import sampled_rows
+from peakscope.runtime.stages import stage
+
+_MOST_LINES = 15_000
+
+
+def _left_out(shown: int, count: int, things: str) -> str:
+    return f"{shown:,} of the {count:,} {things} are drawn" if shown < count else ""
+
+
+@stage
+def arrows(at: Positions, parent: Ints, first: Ints | None = None) -> tuple[Segments, str]:
+    """An arrow from each item to its parent, and a hint. Of too many, the `first` are kept."""
+    rows = np.flatnonzero(parent >= 0) if first is None else first[parent[first] >= 0]
+    shown = rows[sampled_rows(len(rows), _MOST_LINES)] if first is None else rows[:_MOST_LINES]
+    lines = Segments(*at.ends(shown, parent[shown]), opacity=0.55, arrows=True)
+    return lines, _left_out(len(shown), len(rows), "arrows")
+
+
+@stage
+def edges(at: Positions, graph: Graph) -> tuple[Segments, str]:
+    """The graph's edges, darker the heavier, and a hint."""
+    weights = graph.affinity
+    entries = sampled_rows(weights.nnz, 2 * _MOST_LINES)
+    rows = np.searchsorted(weights.indptr, entries, side="right") - 1
+    once = rows < weights.indices[entries]
+    rows, entries = rows[once], entries[once]
+    strength = np.sqrt(weights.data[entries] / (weights.data.max(initial=0) or 1))
+    lines = Segments(*at.ends(rows, weights.indices[entries]), strength=0.12 + 0.88 * strength)
+    return lines, _left_out(len(rows), weights.nnz // 2, "edges")
+
+
+@stage
+def depths(parent: Ints, roots: Ints) -> Ints:
+    """How many arrows lie between each item and its root, by pointer doubling."""
+    up = np.where(parent < 0, np.arange(len(parent)), parent)
+    up[roots] = roots
+    depth: Ints = (up != np.arange(len(up))).astype(np.int64)
+    while (up[up] != up).any():
+        depth, up = depth + depth[up], up[up]
+    return depth
+
+
+def graph_step(page: ResultPage[Any], *layers: Marks) -> Step:
+    """The first step of spectral clustering and of LGC."""
+    kind, sigma = page.settings["graph"], page.settings["sigma"]
+    joined = {
+        "knn": f"its {page.value('k')} nearest neighbours",
+        "mutual": f"those of its {page.value('k')} nearest that also choose it",
+        "epsilon": "all points within ε",
+        "full": "every other point",
+    }[kind]
+
+    def figures() -> list[Figure]:
+        lines, hint = edges(page.positions, page.result.graph)
+        return [page.scatter(lines, *layers, colouring=GREY, title="The graph", hint=hint)]
+
+    local = (
+        r"w_{ij}=a_{ij}\,e^{-c\,(d_{ij}^2/s_i s_j)^{1.5}}",
+        "compared with the neighbourhoods s of its ends; shared neighbours and density raise a",
+    )
+    fixed = r"w_{ij}=e^{-D_{ij}/2\sigma^2}", "compared with σ"
+    formula, scale = local if sigma is None else fixed
+    words = f"Each point is joined to {joined}. An edge weighs less the longer it is, {scale}."
+    return Step("Graph", formula, words, figures)

@@ -1,0 +1,175 @@
+"""The spectral page with feedback: targets, the two final clusterings, and the ranking."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from pages.parts.bridge import controls
+from pages.parts.bridge.controls import Control
+from pages.parts.figures import colourings
+from pages.parts.figures.charts import series
+from pages.parts.figures.figure import Axis, Figure, Line, Marks
+from pages.parts.figures.palette import CLUSTERS, MUTED
+from pages.parts.shell.page import ResultPage, SettingsPage
+from pages.parts.shell.page_plan import PagePlan
+from pages.parts.state import sources
+from pages.parts.state.workspace import OpenData
+from peakscope.data.columns.marks import marked_rows, reading_without
+from peakscope.data.dataset import Dataset
+from peakscope.data.errors import DataError
+from peakscope.data.export import export_table
+from peakscope.evaluation.matching import keep_colours
+from peakscope.geometry.polygon import rows_inside
+from peakscope.methods.feedback.method import FeedbackResult
+from peakscope.runtime.arrays import Floats
+from peakscope.runtime.stages import stage
+
+Page = ResultPage[FeedbackResult]
+
+_MOST_MARKED = 2000
+_LISTED_CANDIDATES = 1000
+
+
+def feedback_plan(
+    variant: Callable[[SettingsPage[Any]], Sequence[Control]],
+) -> PagePlan[FeedbackResult]:
+    return PagePlan(
+        method="feedback",
+        main=("threshold", "silhouette", "n_trials", "max_clusters"),
+        hidden=("targets",),
+        pictures=_clusterings,
+        insets=_trials,
+        heat_maps=(("k", "max_clusters"),),
+        tools=lambda page: [*variant(page), *_target_controls(page)],
+        views={"candidates": ("Candidates", _candidates)},
+    )
+
+
+@stage
+def _mark_columns(dataset: Dataset) -> list[str]:
+    """The columns of at most two values, those that are not features first."""
+    columns = dataset.table.columns if dataset.table and dataset.kind == "points" else ()
+    features = set(dataset.resolved.features or ())
+    ordered = sorted(columns, key=lambda column: column.name in features)[:200]
+    return [column.name for column in ordered if len(column.coded[1]) <= 2]
+
+
+def _take_targets(entry: OpenData, column: str) -> None:
+    rows = marked_rows(entry.dataset, column)
+    if (reading := reading_without(entry.dataset, column)) != entry.dataset.reading:
+        sources.reread(entry, reading)
+        entry.display.feedback = True
+    tuning = entry.tuning("feedback")
+    tuning.set({**tuning.settings, "targets": rows})
+
+
+def start_with_marked_rows(entry: OpenData) -> None:
+    """A label that only marks a few rows is what feedback is for, so these become the targets."""
+    dataset, label = entry.dataset, entry.dataset.resolved.label
+    if label and label in _mark_columns(dataset) and not entry.tuning("feedback").settings:
+        with suppress(DataError):  # Two named classes are not marks.
+            if len(marked_rows(dataset, label)) <= dataset.size / 5:
+                _take_targets(entry, label)
+
+
+def _target_controls(page: SettingsPage[FeedbackResult]) -> list[Control]:
+    entry, count = page.session.workspace.entry, len(page.settings["targets"] or ())
+
+    def choose(key: str) -> None:
+        if key == "none":
+            page.change(targets=None)
+        elif key.startswith("column:"):
+            take = partial(_take_targets, entry, key.removeprefix("column:"))
+            page.session.ask("Marking the targets", take)
+
+    options = {"marked": f"{count:,} rows"} if count else {}
+    options |= {"none": "None"} | {f"column:{name}": name for name in _mark_columns(page.dataset)}
+    words = "Take them from a column of marks, or lasso them in the left picture."
+    return [
+        controls.select("targets", "Targets", options, "marked" if count else "none", choose, words)
+    ]
+
+
+def _clusterings(page: Page) -> list[Figure]:
+    result, at, targets = page.result, page.positions, page.settings["targets"] or ()
+    rows = np.array(targets[:_MOST_MARKED], int)
+    marks = Marks(at.x[rows], at.y[rows], symbol="ring", radius=6)
+
+    def add(polygon: Floats) -> None:
+        present = page.tuning.settings.get("targets", ())
+        page.change(targets=[*present, *rows_inside(polygon, at.x, at.y).tolist()] or None)
+
+    slots = colourings.cluster_slots(page.display, page.dataset, result.labels)
+    by_median = keep_colours(colourings.slots_by_item(slots, result.labels), result.median_labels)
+    return [
+        page.scatter(
+            marks,
+            title=f"Weighted mean: {page.headline}",
+            hint="rings are targets · lasso to add more"
+            if targets
+            else "lasso points to make them targets",
+            tool="lasso",
+            on_select=add,
+            weight=1,
+        ),
+        page.scatter(
+            marks,
+            key="median",
+            title=f"Median: {result.median_count} clusters",
+            colouring=colourings.by_cluster(result.median_labels, by_median),
+            weight=1,
+        ),
+    ]
+
+
+def _trials(page: Page) -> list[Figure]:
+    result = page.result
+    every = slice(None, None, 1 + len(result.counts) // 2000)
+    trials = np.arange(1, len(result.counts) + 1)[every]
+    frequency = result.candidate_frequency[result.ranking[:200]]
+    return [
+        series(
+            "counts",
+            "Counts by trial",
+            Axis("accepted trial", whole=True),
+            Axis("clusters", whole=True),
+            Line(trials, result.counts[every], "accepted", MUTED, style="markers"),
+            Line(trials, result.running_median[every], "running median", CLUSTERS[1], style="line"),
+            Line(trials, result.running_mean[every], "running weighted mean", style="line"),
+        ),
+        series(
+            "candidates",
+            "Ranked candidates",
+            Axis("rank", whole=True),
+            Axis("share of trials"),
+            Line(np.arange(1, len(frequency) + 1), frequency, style="line"),
+            hint="listed under Candidates",
+        ),
+    ]
+
+
+def _candidates(page: Page) -> None:
+    result, names, targets = page.result, page.dataset.item_names, page.settings["targets"]
+    if not targets:
+        words = (
+            "Candidates are the rows that share a cluster with the targets. Choose targets first."
+        )
+        controls.panel("no-candidates", [controls.text("why", words, "note")])
+        return
+    rows = result.ranking
+    ranking: dict[str, Any] = {"rank": np.arange(1, len(rows) + 1), "row": rows}
+    ranking |= {} if names is None else {"name": names[rows]}
+    ranking |= {"frequency": result.candidate_frequency[rows], "target": np.isin(rows, targets)}
+    words = "Rows by the share of trials in which they were in the cluster with the most targets."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        controls.panel("about-candidates", [controls.text("what", words)])
+        controls.download("Ranking", partial(export_table, ranking), "candidates.csv")
+    shown = {name: values[:_LISTED_CANDIDATES] for name, values in ranking.items()}
+    bar = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
+    st.dataframe(
+        shown, hide_index=True, height=520, row_height=28, column_config={"frequency": bar}
+    )

@@ -1,0 +1,1 @@
+"""Start-up, static files, and all contact with Streamlit's internals."""

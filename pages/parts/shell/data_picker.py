@@ -1,0 +1,133 @@
+"""The top of the sidebar: which data is in use, and a place to drop a file."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from pages.parts.bridge import controls
+from pages.parts.bridge.controls import Control
+from pages.parts.state import sources
+from pages.parts.state.session import Session, session
+from pages.parts.state.work import Stopped, work
+from pages.parts.state.workspace import Question
+from peakscope.data.dataset import Dataset
+from peakscope.data.errors import listed
+from peakscope.data.reading import CHOICES
+from peakscope.data.samples import SAMPLES
+from peakscope.methods.contract import Method
+from peakscope.runtime.stages import StageCache
+
+
+def pick_data() -> None:
+    state = session()
+    picker = st.container()
+    uploader("Drop a file, or a scene", "upload", partial(_open, state))
+    workspace = state.workspace
+    options = workspace.titles()
+
+    def choose(key: str) -> None:
+        if key in workspace.entries:
+            workspace.current = key
+        else:
+            state.ask("Opening the sample", partial(sources.open_sample, workspace, key))
+
+    blurb = SAMPLES[workspace.current].blurb if workspace.current in SAMPLES else ""
+    items = [controls.select("data", "Data", options, workspace.current, choose, blurb)]
+    with picker:
+        controls.panel(
+            "data", items + (_question(state, workspace.question) if workspace.question else [])
+        )
+
+
+def _open(state: Session, name: str, content: bytes) -> None:
+    state.cache = StageCache()  # It would keep the uploads that give way to this one.
+    state.destination = sources.open_upload(state.workspace, name, content)
+
+
+def uploader(label: str, key: str, use: Callable[[str, bytes], None]) -> None:
+    """Hand each dropped file to `use`, once, inside `work`; then empty the box for the next."""
+    state, turn = session(), st.session_state.setdefault(f"{key}-turn", 0)
+    files = st.file_uploader(
+        label, accept_multiple_files=True, key=f"{key}-{turn}", label_visibility="collapsed"
+    )
+    if not files:
+        return
+    state.problem, state.paused = None, False
+    # A scene comes last, when the files that it needs are there.
+    for file in sorted(files, key=lambda file: file.name.lower().endswith(".json")):
+        try:
+            work("Reading the file", partial(use, file.name, file.getvalue()))
+        except (ValueError, Stopped) as error:
+            state.problem = f"{listed([file.name])}: {error}"
+    st.session_state[f"{key}-turn"] = turn + 1
+    if context := get_script_run_ctx():  # Streamlit would keep every file until the session ends.
+        manager: Any = context.uploaded_file_mgr
+        for file in files:
+            manager.remove_file(context.session_id, file.file_id)
+    st.rerun()
+
+
+def _question(state: Session, question: Question) -> list[Control]:
+    source, reading, error = question
+    options = {str(option): option for option in error.options}
+
+    def answer(text: str) -> None:
+        if text:
+            chosen = replace(reading, **{error.choice: options[text]})  # type: ignore[arg-type]
+            state.ask(
+                "Reading the file", partial(sources.open_source, state.workspace, source, chosen)
+            )
+
+    listing = {"": "Choose…"} | {text: text for text in options}
+    return [
+        controls.text("question", error.problem, "note", f"{source.name}:"),
+        controls.select("answer", CHOICES[error.choice].label, listing, "", answer),
+        controls.button(
+            "dismiss", "Leave this file", partial(setattr, state.workspace, "question", None)
+        ),
+    ]
+
+
+def way_forward(explanation: str, *ways: tuple[str, Callable[[], object]]) -> None:
+    buttons = [
+        controls.button(f"way-{i}", label, act, primary=i == 0)
+        for i, (label, act) in enumerate(ways)
+    ]
+    with st.container(border=True):
+        controls.panel(
+            "way-forward",
+            [controls.text("why", explanation, "lead"), controls.group("ways", buttons)],
+        )
+
+
+def use_sample(key: str) -> tuple[str, Callable[[], None]]:
+    state = session()
+    opening = partial(sources.open_sample, state.workspace, key)
+    return f"Use the sample “{SAMPLES[key].title}”", partial(
+        state.ask, "Opening the sample", opening
+    )
+
+
+def go_to(label: str, page: str) -> tuple[str, Callable[[], None]]:
+    return label, partial(setattr, session(), "destination", page)
+
+
+def wrong_kind(method: Method[Any], dataset: Dataset) -> bool:
+    """Explain, and offer a way forward, if `method` cannot take this data."""
+    if not (why := method.objection_to(dataset)):
+        return False
+    if "bags" in method.kinds:
+        why += " A bag is a group of rows with one label, such as the shapes of one molecule."
+        way_forward(why, use_sample("digit_bags"), go_to("Choose a bag column", "data"))
+    else:
+        fitting = (
+            ("Open it in SMDP", "smdp")
+            if dataset.kind == "bags"
+            else ("Open it in density peaks", "dp")
+        )
+        way_forward(why, go_to(*fitting), use_sample(sources.OPENING_SAMPLE))
+    return True

@@ -1,0 +1,67 @@
+"""What a method's page says about itself. `method_page` does the rest."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Generic
+
+from pages.parts.bridge.controls import Control
+from pages.parts.figures.figure import Figure
+from pages.parts.shell.page import ResultPage, SettingsPage
+from pages.parts.state.session import this_run
+from pages.parts.state.work import work
+from peakscope.methods.contract import ResultType
+
+
+@dataclass(frozen=True)
+class Step:
+    """Consecutive steps with one `title` are frames of an animation."""
+
+    title: str
+    formula: str
+    text: str
+    figures: Callable[[], Sequence[Figure]]
+    seconds: float = 3.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class PagePlan(Generic[ResultType]):
+    """
+    Attributes
+    ----------
+    main : the parameters always on show; the others are under "More settings".
+    hidden : those that gestures set.
+    pictures, insets : the large figures, the scatter first, and the small ones below them.
+    curves : the parameters that the score is drawn against.
+    heat_maps : pairs of parameters.
+    tools : further controls, above the sliders.
+    on_auto : values to show on sliders that are automatic, beyond the result's `chosen`.
+    details : what to say of a clicked item, beyond its row.
+    remarks : what to say beside the scores.
+    views : further tabs, by key: a title and what draws it.
+    """
+
+    method: str
+    main: Sequence[str]
+    hidden: Sequence[str] = ()
+    pictures: Callable[[ResultPage[ResultType]], Sequence[Figure]]
+    insets: Callable[[ResultPage[ResultType]], Sequence[Figure]] = lambda page: ()
+    curves: Sequence[str] = ()
+    heat_maps: Sequence[tuple[str, str]] = ()
+    steps: Callable[[ResultPage[ResultType]], Sequence[Step]] | None = None
+    tools: Callable[[SettingsPage[ResultType]], Sequence[Control]] = lambda page: ()
+    on_auto: Callable[[ResultPage[ResultType]], Mapping[str, float]] = lambda page: {}
+    details: Callable[[ResultPage[ResultType], int], Mapping[str, str]] = lambda page, row: {}
+    remarks: Callable[[ResultPage[ResultType]], Sequence[str]] = lambda page: ()
+    views: Mapping[str, tuple[str, Callable[[ResultPage[ResultType]], None]]] = field(
+        default_factory=dict
+    )
+    # Draws an explanation and a way forward, and returns True, if the method cannot start yet.
+    blocked: Callable[[SettingsPage[ResultType]], bool] = lambda page: False
+
+    def run(self, page: SettingsPage[ResultType]) -> ResultPage[ResultType]:
+        compute = partial(page.method.run, page.dataset, **page.settings)
+        tuned = page.showing(work(f"Running {page.method.title}", compute))
+        page.tuning.last_drawn = page.method.non_default(page.settings)
+        this_run().chosen = {**tuned.result.chosen, **self.on_auto(tuned)}
+        return tuned

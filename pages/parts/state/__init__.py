@@ -1,0 +1,1 @@
+"""What each visitor has loaded and chosen, and the work done for them."""

@@ -1,0 +1,120 @@
+"""The address bar holds the sample and the settings, so that a link reproduces a scene.
+
+It never holds a path, anything from an upload, or anything that would bring one back.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from pages.parts.state import sources
+from pages.parts.state.choices import MethodChoices
+from pages.parts.state.workspace import OpenData, Workspace
+from peakscope.data.reading import Reading
+from peakscope.methods.contract import Method
+from peakscope.methods.parameters import LabelledRows, Parameter, Rows
+from peakscope.methods.registry import method_named
+
+PARTIAL = {"partial": "1"}
+_LONGEST_VALUE = 6000
+
+
+def of_data(entry: OpenData) -> dict[str, str]:
+    link = dict(entry.link)
+    if "sample" in link and entry.source and (choices := entry.dataset.reading.given()):
+        link["reading"] = json.dumps(choices, separators=(",", ":"))
+    return link
+
+
+def of_scene(entry: OpenData, method: Method[Any]) -> dict[str, str]:
+    link, tuning, display = of_data(entry), entry.tuning(method.key), entry.display
+    if link == sources.OWN:
+        return link
+    values = {name: _written(method.parameter(name), v) for name, v in tuning.settings.items()}
+    view = {
+        "method": "feedback" * (method.key == "feedback"),
+        "view": tuning.view * (tuning.view != "explore"),
+        "step": str(tuning.step) * (tuning.view == "steps"),
+        "peeked": ",".join(tuning.peeked),
+        "colour": display.colour * (display.colour != "cluster"),
+        "show": display.show * (display.show != "auto"),
+        "columns": ",".join(map(str, display.columns)) * (display.columns != (0, 1)),
+    }
+    written = {name: text for name, text in (values | view).items() if text}
+    fitting = {name: text for name, text in written.items() if len(text) < _LONGEST_VALUE}
+    return link | fitting | ({} if fitting == written and not entry.labels else PARTIAL)
+
+
+def _written(parameter: Parameter, value: Any) -> str:
+    """Rows as runs ("3-9,12") and each class name once, so that a lasso fits in an address."""
+    if isinstance(parameter, LabelledRows):
+        names = sorted({name for _, name in value})
+        classes = {name: _runs([row for row, its in value if its == name]) for name in names}
+        return json.dumps(classes, ensure_ascii=False, separators=(",", ":"))
+    return _runs(value) if isinstance(parameter, Rows) else str(value)
+
+
+def _runs(rows: list[int]) -> str:
+    members = set(rows)
+    firsts = [row for row in rows if row - 1 not in members]
+    lasts = [row for row in rows if row + 1 not in members]
+    return ",".join(str(a) if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True))
+
+
+def _rows(runs: str, size: int) -> set[int]:
+    ends = [[int(end) for end in run.split("-")] for run in runs.split(",")]
+    if max(map(max, ends)) >= size or sum(run[-1] - run[0] + 1 for run in ends) > size:
+        raise ValueError("It names rows that the data does not have.")
+    return {row for run in ends for row in range(run[0], run[-1] + 1)}
+
+
+def _read(parameter: Parameter, text: str, size: int) -> Any:
+    if isinstance(parameter, LabelledRows):
+        classes = dict(json.loads(text))
+        return parameter.check(
+            {row: c for c, runs in classes.items() for row in _rows(str(runs), size)}
+        )
+    return (
+        parameter.check(_rows(text, size)) if isinstance(parameter, Rows) else parameter.parse(text)
+    )
+
+
+def follow(workspace: Workspace, link: Mapping[str, str], page: str | None) -> None:
+    """Set the workspace as `link` says. `page` is the key of the method whose page it opens."""
+    try:
+        _open_data(workspace, link)
+        if page and "own" not in link:
+            feedback = page == "spectral" and link.get("method") == "feedback"
+            workspace.entry.display.feedback = feedback
+            _set_scene(workspace.entry, link, method_named("feedback" if feedback else page))
+    except (ValueError, TypeError, RecursionError) as error:
+        reason = error if isinstance(error, ValueError) else "It is damaged."
+        raise ValueError(f"Part of this link cannot be used. {reason}") from None
+    if "partial" in link:
+        raise ValueError(
+            "This link lacks something that an address cannot hold: a very large selection, or "
+            "labels from a second file. A scene file, from the Save tab, holds everything."
+        )
+
+
+def _open_data(workspace: Workspace, link: Mapping[str, str]) -> None:
+    if "sample" in link:
+        sources.open_sample(workspace, link["sample"])
+        if "reading" in link or workspace.entry.source:
+            sources.reread(workspace.entry, Reading.of(dict(json.loads(link.get("reading", "{}")))))
+    elif "shape" in link:
+        sources.open_shape(workspace, **sources.shape_recipe(link["shape"]))
+
+
+def _set_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) -> None:
+    size, width = entry.dataset.size, entry.dataset.X.shape[1]
+    settings = {p.name: _read(p, link[p.name], size) for p in method.parameters if p.name in link}
+    peeked = {
+        name: settings[name] for name in link.get("peeked", "").split(",") if name in settings
+    }
+    view, step = link.get("view", "explore"), int(link.get("step", 0))
+    entry.tunings[method.key] = MethodChoices(settings, by_true_labels=peeked, view=view, step=step)
+    x, y = (min(max(int(column), 0), width - 1) for column in link.get("columns", "0,1").split(","))
+    display = entry.display
+    display.colour, display.show = link.get("colour", "cluster"), link.get("show", "auto")
+    display.columns = (x, y) if width > 1 else (0, 1)

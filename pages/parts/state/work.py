@@ -1,0 +1,116 @@
+"""Runs a computation beside the page script, which stays free to show progress and be stopped."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from pages.parts.server.warmup import is_compiling
+from pages.parts.state.session import PageRun, Session, this_run
+from peakscope.runtime.progress import watching
+from peakscope.runtime.stages import remembering
+
+Returned = TypeVar("Returned")
+
+_POLL_SECONDS = 0.05
+_SHORT_SECONDS = 0.4
+_QUIET_SECONDS = 0.5
+_PAUSED_SECONDS = 0.25
+_COMPILING = "Compiling for this computer. This happens on the first launch only"
+
+
+class Stopped(Exception):
+    """The user cancelled, or moved on."""
+
+    def __str__(self) -> str:
+        return "Stopped."
+
+
+class _Job:
+    def __init__(self, task: str, session: Session) -> None:
+        self.task, self.wanted = task, True
+        self.future: Future[Any] = Future()
+        self._session = session
+
+    def watch(self, task: str, fraction: float) -> None:
+        if not self.wanted:
+            raise Stopped
+        self._session.progress = task, fraction
+
+    def run(self, compute: Callable[[], Any]) -> None:
+        # One job at a time: a job that was stopped leaves its finished stages to the next.
+        with self._session.working, remembering(self._session.cache), watching(self.watch):
+            try:
+                self.watch(self.task, 0)
+                self.future.set_result(compute())
+            except Exception as error:
+                if self.wanted:
+                    self.future.set_exception(error)
+
+
+class _ShortJob(_Job):
+    """One that proves slow goes on, for the page's own job to take its stages, until it is moot."""
+
+    def __init__(self, task: str, session: Session) -> None:
+        super().__init__(task, session)
+        self._occasion = self._situation()
+
+    def _situation(self) -> tuple[object, ...]:
+        state = self._session
+        return state.workspace.received, state.page, state.paused, state.drawn, state.cache
+
+    def watch(self, task: str, fraction: float) -> None:
+        self.wanted = self._situation() == self._occasion
+        super().watch(task, fraction)
+
+
+def work(task: str, compute: Callable[[], Returned]) -> Returned:
+    """The result of `compute`, which must not call Streamlit. Raises Stopped after Cancel."""
+    run = this_run()
+    job = (_Job if run.messages is None else _ShortJob)(task, run.session)
+    threading.Thread(target=job.run, args=(compute,), daemon=True).start()
+    if run.messages is None:
+        _attend(job, run)
+    elif not wait([job.future], _SHORT_SECONDS).done:
+        raise Stopped
+    outcome: Returned = job.future.result()
+    return outcome
+
+
+def _attend(job: _Job, run: PageRun) -> None:
+    started, shown = time.monotonic(), None
+    try:
+        while not wait([job.future], _POLL_SECONDS).done:
+            _ = "token" in st.session_state  # Streamlit stops a superseded run here.
+            waited = time.monotonic() - started
+            if run.session.paused and waited > _PAUSED_SECONDS:
+                raise Stopped
+            task, fraction = run.session.progress or (job.task, 0)
+            state = (_COMPILING if is_compiling() else task, round(fraction, 2))
+            if waited > _QUIET_SECONDS and state != shown:
+                shown = state
+                _show_progress(*state)
+    finally:
+        job.wanted = False
+    if shown:
+        run.progress_slot.bar.empty()
+
+
+class ProgressSlot:
+    """A place for the bar and its Cancel button, both unseen until work takes long."""
+
+    def __init__(self) -> None:
+        self.box = st.container(key="progress", horizontal=True, vertical_alignment="center")
+        self.bar = self.box.empty()
+        self.offers_cancel = False
+
+
+def _show_progress(task: str, fraction: float) -> None:
+    slot = this_run().progress_slot
+    slot.bar.progress(min(max(fraction, 0.0), 1.0), f"{task[:1].upper()}{task[1:]}…")
+    if not slot.offers_cancel:
+        slot.offers_cancel = True
+        slot.box.button("Cancel", key="cancel")

@@ -1,1 +1,0 @@
-"""Each method, step by step, on the data in use."""

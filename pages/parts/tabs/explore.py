@@ -1,0 +1,89 @@
+"""The opening tab: the pictures first, then the scores, and the curves when they are ready."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from pages.parts.bridge.figure_row import figure_row
+from pages.parts.figures.charts import score_curve
+from pages.parts.figures.figure import Figure
+from pages.parts.figures.positions import identity
+from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page_plan import PagePlan
+from pages.parts.state.work import work
+from pages.parts.tabs.inspector import inspect
+from pages.parts.tabs.scores import show_scores
+from peakscope.evaluation.sweeps import Curve, curve
+
+Slow = TypeVar("Slow")
+
+
+def explore(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
+    _pictures(plan, page)
+    scores = st.container(key="score-line")
+    scores.empty()  # A container with nothing in it would keep no room for the scores.
+    if page.display.inspected is not None:
+        with scores:
+            show_scores(plan, page)
+        inspect(plan, page, page.display.inspected)
+    else:
+        insets, names = work("Drawing", lambda: plan.insets(page)), _curve_names(plan, page)
+        shares = [count for count in (len(insets), len(names)) if count]
+        slots = st.columns(shares, gap="xsmall") if shares else []
+        if insets:
+            with slots[0]:
+                figure_row("insets", insets, "low")
+        with scores:
+            show_scores(plan, page)
+        if names:
+            # Streamlit leaves the old curves up meanwhile, which is wrong if they are other data's.
+            with slots[-1] if _last_outcome(page, names[0]) else slots[-1].empty():
+                figure_row("curves", _curves(page, names), "low")
+    page.session.redraw = partial(_redraw, plan, page)
+
+
+def _redraw(plan: PagePlan[Any], before: ResultPage[Any]) -> None:
+    """The same parts in their places, for new settings."""
+    page = plan.run(before.renewed())
+    _pictures(plan, page)
+    if page.display.inspected is None:
+        figure_row("insets", work("Drawing", lambda: plan.insets(page)), "low")
+        figure_row("curves", _curves(page, _curve_names(plan, page)), "low")
+    show_scores(plan, page)
+
+
+def _pictures(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
+    figure_row("pictures", work("Drawing", lambda: list(map(page.in_depth, plan.pictures(page)))))
+
+
+def _curve_names(plan: PagePlan[Any], page: ResultPage[Any]) -> list[str]:
+    return [name for name in plan.curves if page.method.parameter(name).applies(page.settings)]
+
+
+def at_rest(page: ResultPage[Any], key: str, compute: Callable[[], Slow]) -> Slow | None:
+    """Slow work waits for the end of a drag; until then its last outcome stands in."""
+    if not page.session.hurried:
+        found = work("Trying other settings", compute)
+        page.session.shown[page.method.key, key] = identity(page.dataset), found
+    outcome: Slow | None = _last_outcome(page, key)
+    return outcome
+
+
+def _last_outcome(page: ResultPage[Any], key: str) -> Any:
+    its_data, outcome = page.session.shown.get((page.method.key, key), (None, None))
+    return outcome if its_data == identity(page.dataset) else None
+
+
+def _curves(page: ResultPage[Any], names: Sequence[str]) -> list[Figure]:
+    def pick(found: Curve, name: str, value: float) -> None:
+        page.pick(found.reads_labels, **{name: value})
+
+    figures = []
+    for name in names:
+        sweep = partial(curve, page.method, page.dataset, page.settings, name)
+        if found := at_rest(page, name, sweep):
+            on_pick = partial(pick, found, name)
+            figures.append(score_curve(found, page.method.number(name), page.value(name), on_pick))
+    return figures

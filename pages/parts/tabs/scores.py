@@ -1,0 +1,69 @@
+"""The line of scores under the pictures, and the result's notes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pages.parts.bridge import controls
+from pages.parts.bridge.channel import answer
+from pages.parts.bridge.controls import Control
+from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page_plan import PagePlan
+from pages.parts.state.work import work
+from pages.parts.state.workspace import OpenData
+from peakscope.data.errors import listed
+from peakscope.evaluation.scores import Score, all_scores, headline
+
+PEEKED = "chosen by looking at the true labels"
+_SCORED_MID_DRAG = 50_000
+_SHORT_NAMES = {"Davies–Bouldin": "DB", "Calinski–Harabasz": "CH", "Matched accuracy": "Accuracy"}
+
+
+def show_scores(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
+    """While a slider is dragged only the main score follows it; the rest fill in afterwards."""
+    dataset, result = page.dataset, page.result
+    if not page.session.hurried:
+        answer()
+        scores: Sequence[Score | None] = work("Scoring", lambda: all_scores(dataset, result))
+    elif dataset.size <= _SCORED_MID_DRAG or dataset.classes is not None:
+        scores = [work("Scoring", lambda: headline(dataset, result))]
+    else:
+        scores = []
+    items = [_score(score) for score in scores if score]
+    items = items or [controls.text("no-score", "–", "score", "Score")]
+    if (label := _guessed_label(page.session.workspace.entry)) and scores:
+        items.append(controls.text("truth", f"true classes: {listed([label])}", "faint"))
+    items += [
+        controls.text(f"remark-{i}", words, "faint") for i, words in enumerate(plan.remarks(page))
+    ]
+    if peeked := page.tuning.peeked:
+        items.append(controls.text("peeked", f"⚠ {' and '.join(peeked)} {PEEKED}"))
+    if page.tuning.pin:
+        items.append(controls.text("pinned", work("Comparing", lambda: _against_pin(page))))
+    items += [controls.text(f"note-{i}", note, "note") for i, note in enumerate(result.notes)]
+    controls.panel("scores", items, row=True)
+    answer()
+
+
+def _guessed_label(entry: OpenData) -> str | None:
+    """Scores against a column that the user never chose would puzzle, unless it is named."""
+    dataset = entry.dataset
+    guessed = dataset.reading.label is None and dataset.classes is not None
+    own_table = dataset.kind == "points" and dataset.table and dataset.table.named
+    return dataset.resolved.label if guessed and own_table and "sample" not in entry.link else None
+
+
+def _score(score: Score) -> Control:
+    name = _SHORT_NAMES.get(score.name, score.name)
+    label = f"{name} (sampled)" if "sampled" in score.note else name
+    meaning = " ".join(
+        filter(None, [f"{score.name}.", score.meaning, score.note and f"({score.note})"])
+    )
+    return controls.text(score.name, score.text, "score", label, meaning)
+
+
+def _against_pin(page: ResultPage[Any]) -> str:
+    pin, moved = page.tuning.pin, page.moved
+    if pin is None or moved is None:
+        return ""
+    score = f" ({pin.score.name} {pin.score.text}{f', {PEEKED}' * pin.peeked})" if pin.score else ""
+    return f"{int(moved.sum()):,} {page.item}s changed since the pinned result{score}"

@@ -1,0 +1,58 @@
+"""The tab that shows where the good settings are."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.bridge import controls
+from pages.parts.bridge.figure_row import figure_row
+from pages.parts.figures.charts import heat_map, symbol
+from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page_plan import PagePlan
+from pages.parts.state.work import work
+from pages.parts.tabs.explore import at_rest
+from pages.parts.tabs.scores import show_scores
+from pages.parts.tabs.suggestions import show_suggestions
+from peakscope.evaluation.sweeps import grid
+
+
+def tune(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
+    tuning, method = page.tuning, page.method
+    usable = [
+        pair
+        for pair in plan.heat_maps
+        if all(method.parameter(n).applies(page.settings) for n in pair)
+    ]
+    pairs = {
+        ",".join(pair): " × ".join(symbol(page.method.number(n)) for n in pair) for pair in usable
+    }
+    left, right = st.columns(2, gap="xsmall")
+    with left:
+        figure_row("tuned", work("Drawing", lambda: [page.in_depth(plan.pictures(page)[0])]))
+    show_scores(plan, page)
+    lower_left, lower_right = st.columns(2, gap="xsmall")
+    if pairs:
+        chosen = tuning.heat_pair if tuning.heat_pair in pairs else next(iter(pairs))
+        with lower_right:
+            choice = controls.tabs("pair", pairs, chosen, partial(setattr, tuning, "heat_pair"))
+            controls.panel("heat-pair", [controls.text("over", "Heat map over"), choice], row=True)
+    if page.dataset.kind != "bags":
+        with lower_left:
+            show_suggestions()
+    if not pairs:
+        return
+    x, y = chosen.split(",")
+    if found := at_rest(page, chosen, lambda: grid(method, page.dataset, page.settings, x, y)):
+
+        def pick(across: float, up: float) -> None:
+            page.pick(found.reads_labels, **{x: across, y: up})
+
+        numbers, values = (
+            [page.method.number(x), page.method.number(y)],
+            [page.value(x), page.value(y)],
+        )
+        with right:
+            figure_row("heat", [heat_map(found, numbers, values, pick)])
+        with lower_right:
+            controls.panel("heat-meaning", [controls.text("meaning", found.meaning, "faint")])
