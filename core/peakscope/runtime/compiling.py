@@ -1,9 +1,12 @@
 """The one way a function becomes a numba kernel."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+
+from peakscope.runtime.source_code import digest_with_imports
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,6 +22,10 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     """
 
     def compile_lazily(function: Function) -> Function:
+        # numba notices edits to a kernel's own file only, not to the kernels and constants that
+        # are compiled into it. It names cache files by the function, so the name carries the rest.
+        sources = digest_with_imports(Path(function.__code__.co_filename))
+        function.__qualname__ = f"{function.__qualname__}_{sources}"
         chosen = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
         try:
             return cast(Function, numba.njit(cache=True, **chosen)(function))

@@ -10,6 +10,7 @@ import numpy as np
 
 from peakscope.data.dataset import Dataset
 from peakscope.methods.parameters import Settings
+from peakscope.runtime.source_code import package_digest
 from peakscope.runtime.stages import stage
 
 VERSION = version("peakscope")
@@ -28,7 +29,7 @@ class RunRecord:
 
 
 def key_of(dataset: Dataset, method: str, settings: Settings) -> str:
-    described = (VERSION, _digest(dataset), method, sorted(settings.items()))
+    described = (package_digest(), _digest(dataset), method, sorted(settings.items()))
     return hashlib.sha256(repr(described).encode()).hexdigest()
 
 
