@@ -1,28 +1,38 @@
 """Navigation and start-up."""
 
+from functools import partial
+
 import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
 
 from pages.parts.server import assets, startup
 
+# The rest is imported inside functions, so that the server need not wait for it to start listening.
+_PRELOADED = ("pages.parts.shell.frame", "pages.parts.tabs.method_page")
+
 
 def main() -> None:
-    from pages.parts.shell.frame import (
-        frame,  # The server need not wait for this to start listening.
-    )
+    from pages.parts.shell.frame import frame
+    from peakscope.methods.registry import METHODS
 
     st.set_page_config("Peakscope", str(assets.WEB / "icon.svg"), "wide", 290)
     st.logo(str(assets.WEB / "logo.svg"), size="large", icon_image=str(assets.WEB / "icon.svg"))
+    methods = {
+        listing.page: listing.page_title for listing in METHODS.values() if listing.page_title
+    }
+    titles = {"data": "Data", **methods, "compare": "Compare", "lessons": "Lessons"}
     pages = {
-        "data": st.Page("pages/data.py", title="Data"),
-        "dp": st.Page("pages/density_peaks.py", title="Density peaks", default=True),
-        "smmp": st.Page("pages/smmp.py", title="SMMP"),
-        "spectral": st.Page("pages/spectral.py", title="Spectral"),
-        "lgc": st.Page("pages/lgc.py", title="LGC"),
-        "smdp": st.Page("pages/smdp.py", title="SMDP"),
-        "compare": st.Page("pages/compare.py", title="Compare"),
-        "lessons": st.Page("pages/lessons.py", title="Lessons"),
+        name: st.Page(f"pages/{name}.py", title=title, default=name == next(iter(methods)))
+        for name, title in titles.items()
     }
     frame(pages, st.navigation(list(pages.values()), position="top"))
 
 
-app = st.App(main, routes=assets.routes(), lifespan=startup.lifespan)
+async def short_run(request: Request) -> Response:
+    from pages.parts.bridge.live import respond
+
+    return await respond(request)
+
+
+app = st.App(main, routes=assets.routes(short_run), lifespan=partial(startup.lifespan, _PRELOADED))

@@ -48,7 +48,7 @@ def tiles(comparison: Comparison) -> list[Figure]:
     for found, slots in zip(comparison.entries, comparison.colours, strict=True):
         if found.labels is None or slots is None:
             continue
-        distances = method_named(found.key).run(dataset).distances if dataset.bags else None
+        distances = method_named(found.key).run(dataset).item_distances() if dataset.bags else None
         at = positions_for(dataset, entry.display, distances).bare()
         names = dataset.class_names
         colouring = (

@@ -13,6 +13,7 @@ from pages.parts.shell.toolbar import placement
 from pages.parts.state.session import workspace
 from pages.parts.state.work import work
 from peakscope.data.samples import SAMPLES
+from peakscope.methods.registry import first_method_for
 
 VIEWS = {"read": "This data", "shapes": "Make shapes", "paint": "Paint"}
 PREVIEW_ROWS, PREVIEW_COLUMNS = 500, 100
@@ -20,7 +21,7 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 500, 100
 entry, choices = workspace().entry, workspace().choices
 dataset, view = entry.dataset, choices.setdefault("data view", "read")
 
-label, onward = go_to("Cluster it ›", "smdp" if dataset.kind == "bags" else "dp")
+label, onward = go_to("Cluster it ›", first_method_for(dataset.kind).key)
 placing = placement(dataset, entry.display) if view == "read" and dataset.kind == "points" else []
 tabs = controls.tabs("view", VIEWS, view, partial(making.switch_view, workspace()), "views")
 controls.panel(

@@ -15,15 +15,15 @@ from pages.parts.tabs.method_page import method_page
 
 def variant(page: SettingsPage[Any]) -> Sequence[Control]:
     def switch(method: str) -> None:
-        page.display.feedback = method == "feedback"
-        if page.display.feedback:
+        page.display.variant = method
+        if method == "feedback":
             start_with_marked_rows(page.session.workspace.entry)
 
     options = {"spectral": "Spectral", "feedback": "With feedback"}
     return [controls.tabs("variant", options, page.method.key, switch)]
 
 
-if workspace().entry.display.feedback:
+if workspace().entry.display.variant == "feedback":
     method_page(feedback_plan(variant))
 else:
     method_page(

@@ -8,8 +8,8 @@ PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 @pytest.fixture(scope="session")
 def public_data():
-    """The folder of public test data. It is not part of the project, but CI must have it."""
+    """The folder of public test data. It is not part of the project; see docs/architecture.md."""
     if not PUBLIC_DATA.is_dir():
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop = pytest.fail if os.environ.get("PEAKSCOPE_REQUIRE_PUBLIC_DATA") else pytest.skip
         stop("this test reads the public data in ../shared/data, which is absent")
     return PUBLIC_DATA

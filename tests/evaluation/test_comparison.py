@@ -13,7 +13,7 @@ from peakscope.evaluation import comparison
 from peakscope.evaluation.comparison import applicable, compare
 from peakscope.evaluation.matching import agreement
 from peakscope.methods import baselines
-from peakscope.methods.registry import BASELINE_KEYS, method_named
+from peakscope.methods.registry import method_named
 from peakscope.runtime.stages import remembering, stage
 
 CENTRES = [(0, 0), (20, 0), (0, 20)]
@@ -65,7 +65,7 @@ def test_baselines_are_scikit_learns():
     assert baselines.K_MEANS.run(Dataset(X + 1e9)).chosen == {"n_clusters": 3}
 
 
-@pytest.mark.parametrize("key", BASELINE_KEYS)
+@pytest.mark.parametrize("key", ["kmeans", "hdbscan"])
 def test_baselines_sample_large_data_and_say_so(key, monkeypatch):
     monkeypatch.setattr(baselines, "_K_MEANS_WORK", 1)
     monkeypatch.setattr(baselines, "_HDBSCAN_WORK", 1)

@@ -19,12 +19,16 @@ FOUND = (X[:, 0] > 0) + 2 * (X[:, 1] > 4)
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Classified(Result):
-    given: object
+    def shown_rows(self):
+        return np.array([0, 3])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Validated(Result):
     validation: object = None
+
+    def cross_validation(self):
+        return self.validation
 
 
 def values(dataset, labels):
@@ -109,7 +113,6 @@ def test_a_classifier_is_scored_on_hidden_rows_and_unreached_is_wrong():
     dataset = Dataset(np.zeros((6, 1)), np.array(list("aaabbb")))
     result = Classified(
         labels=np.array([0, 0, -1, 1, 2, 0]),
-        given=SimpleNamespace(rows=np.array([0, 3])),
         class_names=("a", "b", "new"),
     )
     score = headline(dataset, result)

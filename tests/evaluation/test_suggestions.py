@@ -10,8 +10,8 @@ from sklearn.datasets import make_blobs, make_circles, make_moons
 import peakscope
 from peakscope.data.dataset import Dataset
 from peakscope.data.samples import load_sample
-from peakscope.evaluation import suggestions as module
 from peakscope.evaluation.matching import agreement
+from peakscope.evaluation.suggest import suggestions as module
 from peakscope.evaluation.suggest.suggestions import suggestions
 from peakscope.methods.registry import method_named
 

@@ -6,7 +6,7 @@ import pytest
 from peakscope.data.dataset import Dataset
 from peakscope.data.samples import load_sample
 from peakscope.evaluation.scores import headline
-from peakscope.evaluation.sweeps import curve, grid, moved_to
+from peakscope.evaluation.sweeps import curve, grid
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.parameters import Number
 from peakscope.methods.registry import method_named
@@ -139,7 +139,7 @@ def test_sweeping_one_way_of_choosing_centres_clears_the_others():
         plain = curve(method, dataset, {}, "n_clusters")
         for settings in ({"centers": (3, 90)}, {"u": 0.1}, {"rho_min": 1, "delta_min": 1}):
             assert curve(method, dataset, settings, "n_clusters") is plain
-    assert moved_to(method, {"u": 0.1, "r": 1}, {"rho_min": 2}) == {"r": 1, "rho_min": 2}
-    assert moved_to(method, {"u": 0.1}, {"r": 1}) == {"u": 0.1, "r": 1}
+    assert method.with_values({"u": 0.1, "r": 1}, {"rho_min": 2}) == {"r": 1, "rho_min": 2}
+    assert method.with_values({"u": 0.1}, {"r": 1}) == {"u": 0.1, "r": 1}
     with pytest.raises(ValueError, match="same thing"):
         grid(method, dataset, {}, "u", "n_clusters")

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
+from peakscope.data.dataset import Dataset
 from peakscope.geometry.metric import METRICS, as_space
 from peakscope.geometry.search.distinct import distinct_points
 from peakscope.geometry.search.neighbours import (
@@ -11,6 +12,7 @@ from peakscope.geometry.search.neighbours import (
     neighbours_of,
     visit_neighbours,
 )
+from peakscope.methods.metric_space import metric_space
 from tests.reference.distances import SHAPES, awkward, distance_matrix, nearest
 
 
@@ -115,4 +117,4 @@ def test_cosine_distance():
 )
 def test_unusable_data_is_named(X, metric, cause):
     with pytest.raises(ValueError, match=cause):
-        as_space(np.array(X), metric)
+        metric_space(Dataset(np.array(X)), {"metric": metric})

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
-from pages.parts.bridge.wire import pack
 from pages.parts.figures.figure import Axis
 from pages.parts.figures.palette import CLUSTERS
 from pages.parts.methods.drawing import depths
+from pages.parts.server.wire import pack
 from pages.parts.shell.lessons import LESSONS, link_of
 from pages.parts.shell.page import chain
 from pages.parts.shell.sidebar import parsed

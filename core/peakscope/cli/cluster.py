@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _add_method_flag(early)
     method = method_named(early.parse_known_args(parser.get_default("words"))[0].method)
     flags.add_method_flags(parser, method)
-    if any(parameter.name == "targets" for parameter in method.parameters):
+    if method.takes("targets"):
         parser.add_argument("--target-column", metavar="COLUMN", help="marks the target rows")
         parser.add_argument(
             "--target-value", metavar="VALUE", help="the mark, if there are several"

@@ -71,7 +71,7 @@ def _summary(dataset: Dataset, result: Result) -> str:
     summary = f"{items} in {found or counted(groups, 'cluster')}"
     if left := np.count_nonzero(result.labels < 0):
         summary += f", {left:,} in none"
-    if validation := getattr(result, "validation", None):
+    if validation := result.cross_validation():
         summary += f", cross-validated accuracy {validation.mean:.1f} ± {validation.std:.1f}%"
     chosen = [
         f"{name} = {value:.4g}"

@@ -13,7 +13,39 @@ from peakscope.data.limits import check_cells
 from peakscope.data.table import Column, Table, matrix_of
 from peakscope.runtime.arrays import Floats
 
-_TOLERANCE = 1e-6
+# Shares of the largest distance that count as rounding: beside zero, and between (i, j) and (j, i).
+_TOLERANCE, _ASYMMETRY = 1e-5, 1e-3
+_BAND = 64  # Rows compared with their columns at a time, so that no second matrix is needed.
+
+
+def checked_distances(matrix: Floats) -> Floats:
+    """The matrix, rid of the rounding errors that the program which made it may have left."""
+    rows, columns = matrix.shape
+    if rows != columns:
+        raise DataError(
+            f"A precomputed distance matrix must be square, but this one is {rows} × {columns}. "
+            "Choose another metric for a table of points."
+        )
+    if not np.isfinite(largest := matrix.max()):
+        raise DataError("The distance matrix has missing or infinite cells.")
+    negative, diagonal = -matrix.min(), matrix.diagonal().max()
+    asymmetry = max(
+        np.abs(matrix[top : top + _BAND, top:] - matrix[top:, top : top + _BAND].T).max()
+        for top in range(0, rows, _BAND)
+    )
+    if negative > _TOLERANCE * largest:
+        raise DataError("Negative values in data: distances cannot be below zero.")
+    if diagonal > _TOLERANCE * largest:
+        raise DataError(
+            "A distance matrix must have zeros on its diagonal. "
+            "Turn similarities into distances first."
+        )
+    if asymmetry > _ASYMMETRY * largest:
+        raise DataError("A distance matrix must be symmetric. Average it with its transpose.")
+    if max(negative, diagonal, asymmetry) > 0:
+        matrix = np.maximum((matrix + matrix.T) / 2, 0, order="C")
+        np.fill_diagonal(matrix, 0)
+    return matrix
 
 
 def distances_in(table: Table, insist: bool) -> tuple[Table, Floats | None]:
@@ -80,25 +112,19 @@ def _with_diagonal(matrix: Floats) -> Floats | None:
 def _square(matrix: Floats, insist: bool) -> Floats | None:
     """`matrix` completed, if it holds distances. One triangle may be empty or zero."""
     count = len(matrix)
-    tolerance = _TOLERANCE * np.fmax.reduce(matrix, axis=None)
-    if (np.abs(matrix.diagonal()) > tolerance).any() or (matrix < -tolerance).any():
-        problem = "Distances must be zero on the diagonal and never negative."
-    else:
-        np.fill_diagonal(matrix, 0)
-        below = np.tri(count, k=-1, dtype=bool)
-        for half in (below, below.T):
-            blank = np.isnan(matrix[half]).all() or (count > 3 and not matrix[half].any())
-            if blank:
-                matrix[half] = matrix.T[half]
-        if not np.isfinite(matrix).all():
-            problem = "The distance matrix has missing or infinite cells."
-        elif not matrix.any() or np.abs(matrix - matrix.T).max() > 1000 * tolerance:
-            problem = "The distance from i to j must equal that from j to i, and not all be zero."
-        else:
-            return np.maximum((matrix + matrix.T) / 2, 0)
-    if insist:
-        raise DataError(f"{problem} Mend the matrix, or set kind to points.")
-    return None
+    np.fill_diagonal(matrix, np.nan_to_num(matrix.diagonal()))
+    below = np.tri(count, k=-1, dtype=bool)
+    for half in (below, below.T):
+        if np.isnan(matrix[half]).all() or (count > 3 and not matrix[half].any()):
+            matrix[half] = matrix.T[half]
+    try:
+        if not matrix.any():
+            raise DataError("The distances must not all be zero.")
+        return checked_distances(matrix)
+    except DataError as error:
+        if insist:
+            raise DataError(f"{error} Mend the matrix, or set kind to points.") from None
+        return None
 
 
 def _listed(columns: Sequence[Column], insist: bool) -> tuple[Floats, NDArray[Any]] | None:
@@ -131,7 +157,7 @@ def _listed(columns: Sequence[Column], insist: bool) -> tuple[Floats, NDArray[An
     matrix[first, second] = lengths
     tolerance = _TOLERANCE * lengths.max()
     is_repeated = np.count_nonzero(~np.isnan(matrix)) < len(lengths)
-    is_lopsided = (np.abs(matrix - matrix.T) > 1000 * tolerance).any()
+    is_lopsided = (np.abs(matrix - matrix.T) > _ASYMMETRY * lengths.max()).any()
     if is_repeated or is_lopsided or (matrix.diagonal() > tolerance).any():
         if insist:
             raise DataError("Each pair must have one distance, and an item none to itself.")

@@ -65,3 +65,11 @@ def load_sample(key: str) -> Dataset:
     from peakscope.data.loading import load
 
     return replace(load(sample_path(key)), name=SAMPLES[key].title)
+
+
+def sample_key(dataset: Dataset) -> str | None:
+    """The sample whose file `dataset` was read from, if any."""
+    for key, sample in SAMPLES.items():
+        if dataset.name in (sample.title, sample_path(key).name):
+            return key if load_sample(key).digest == dataset.digest else None
+    return None

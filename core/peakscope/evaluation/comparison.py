@@ -13,12 +13,10 @@ from peakscope.evaluation.matching import agreement, keep_colours
 from peakscope.evaluation.scores import Score, all_scores
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.parameters import Settings
-from peakscope.methods.registry import BASELINE_KEYS, METHOD_KEYS, method_named
+from peakscope.methods.registry import METHODS, method_named
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import StageCache, remembering, scratch_cache, stage
-
-_NEEDS_A_GOAL = "feedback"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +55,12 @@ class Comparison:
 def applicable(dataset: Dataset) -> tuple[str, ...]:
     """The keys of the methods that can run on `dataset` with nothing more from the user."""
     labelled = bool(dataset.class_names)
-    methods = (method_named(key) for key in METHOD_KEYS + BASELINE_KEYS if key != _NEEDS_A_GOAL)
     return tuple(
         method.key
-        for method in methods
-        if dataset.kind in method.kinds and (labelled or method.key != "lgc")
+        for method in map(method_named, METHODS)
+        if dataset.kind in method.kinds
+        and not method.needs_goal
+        and (labelled or not method.needs_labels)
     )
 
 
@@ -80,7 +79,7 @@ def compare(dataset: Dataset, n_clusters: int | None = None) -> Comparison:
 
 def entry(dataset: Dataset, key: str, n_clusters: int | None = None) -> Compared:
     """One entry of `compare`, for a page that shows each as it comes."""
-    takes_count = any(parameter.name == "n_clusters" for parameter in method_named(key).parameters)
+    takes_count = method_named(key).takes("n_clusters")
     return _entry(dataset, key, n_clusters if takes_count else None)
 
 

@@ -10,7 +10,7 @@ from peakscope.data.errors import listed
 from peakscope.data.formats.parsing import ParsedFile
 from peakscope.data.loading import interpret, read_file
 from peakscope.data.reading import Reading
-from peakscope.data.samples import SAMPLES, sample_path
+from peakscope.data.samples import SAMPLES, sample_key, sample_path
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import method_named
 
@@ -109,14 +109,6 @@ class Scene:
         data = data or read_file(sample_path(str(self.sample)))
         self.check(data, labels)
         return interpret(data, self.reading, labels if self.labels else None)
-
-
-def sample_key(dataset: Dataset) -> str | None:
-    """The sample whose file `dataset` was read from, if any."""
-    for key, sample in SAMPLES.items():
-        if dataset.name in (sample.title, sample_path(key).name):
-            return key if read_file(sample_path(key)).digest == dataset.digest else None
-    return None
 
 
 def _fields(content: bytes) -> Mapping[str, Any]:

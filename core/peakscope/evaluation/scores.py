@@ -6,9 +6,10 @@ import numpy as np
 
 from peakscope.data.dataset import Dataset
 from peakscope.evaluation.matching import adjusted_rand, best_matching
-from peakscope.evaluation.silhouette import silhouette, silhouette_rows
 from peakscope.evaluation.truth import Confusion, Marking, confusion_in, marking_of, mistakes_in
+from peakscope.geometry.silhouette import silhouette_rows, silhouette_widths
 from peakscope.methods.contract import Result
+from peakscope.methods.metric_space import metric_space
 from peakscope.runtime.arrays import Flags, Ints
 from peakscope.runtime.progress import report
 from peakscope.runtime.sampling import sampled_rows
@@ -70,7 +71,7 @@ class Score:
 def headline(dataset: Dataset, result: Result) -> Score | None:
     """The one score that is cheap enough to follow a slider, or None where none is defined."""
     if dataset.kind == "bags":
-        if (validation := getattr(result, "validation", None)) is None:
+        if (validation := result.cross_validation()) is None:
             return None
         return replace(_score(CROSS_VALIDATED, validation.mean), deviation=float(validation.std))
     if marking := marking_of(dataset, result):
@@ -136,10 +137,11 @@ def _label_scores(marking: Marking) -> tuple[Score, ...]:
 
 @stage
 def _silhouette_score(dataset: Dataset, labels: Ints) -> Score | None:
-    if (value := silhouette(dataset, labels)) is None:
+    space = metric_space(dataset, {})
+    if (measured := silhouette_widths(space, labels)) is None:
         return None
-    sampled = len(silhouette_rows(dataset)) < dataset.size
-    return _score("Silhouette", value, _shape_note(labels, sampled))
+    sampled = len(silhouette_rows(space)) < dataset.size
+    return _score("Silhouette", measured[1].mean(), _shape_note(labels, sampled))
 
 
 @stage

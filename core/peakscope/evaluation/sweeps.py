@@ -16,8 +16,6 @@ from peakscope.data.dataset import Dataset
 from peakscope.evaluation.matching import agreement
 from peakscope.evaluation.scores import Score, headline
 from peakscope.methods.contract import Method, Result
-from peakscope.methods.dp.method import CENTRE_SETTINGS
-from peakscope.methods.graph_settings import GRAPH_PARAMETERS
 from peakscope.methods.parameters import Number, Settings
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import as_part
@@ -34,9 +32,6 @@ _STABILITY_ROWS = 2000
 _LARGE = 50_000
 # Up to so many rows: the steps of a curve, and of each side of a grid.
 _STEPS = ((5_000, 20, 10), (_LARGE, 12, 6), (math.inf, 8, 4))
-# Beyond these, one cell of a large graph takes hundreds of megabytes.
-_MOST_ON_A_LARGE_GRAPH = {"k": 25, "n_clusters": 40}
-
 # What a method reads last varies fastest, so that the stages before it are shared.
 _READ_LAST = ("alpha", "n_clusters")
 
@@ -85,18 +80,10 @@ def grid(
     method: Method[Any], dataset: Dataset, settings: Settings, name_x: str, name_y: str
 ) -> Grid:
     """The headline score over two parameters; stability if the data has no true labels."""
-    if len(moved_to(method, {name_x: 0}, {name_y: 0})) < 2:
+    if len(method.with_values({name_x: 0}, {name_y: 0})) < 2:
         raise ValueError(f"{name_x} and {name_y} set the same thing. Choose another pair.")
     with remembering():
         return _grid(method, dataset, _held(method, settings, (name_x, name_y)), name_x, name_y)
-
-
-def moved_to(method: Method[Any], settings: Settings, values: Settings) -> dict[str, Any]:
-    """`settings` with these `values`. Setting one way of choosing centres drops the others."""
-    ways = CENTRE_SETTINGS if method.key == "dp" else ()
-    rivals = [way for way in ways if values.keys().isdisjoint(way)]
-    dropped = set().union(*rivals) if len(rivals) < len(ways) else set()
-    return {name: value for name, value in settings.items() if name not in dropped} | dict(values)
 
 
 def _held(
@@ -107,7 +94,7 @@ def _held(
     if unknown := [name for name in swept if name not in numbers]:
         raise ValueError(f"{unknown[0]!r} cannot be swept. Choose from {', '.join(numbers)}.")
     defaults = {name: numbers[name] for name in swept}
-    return tuple(method.check(moved_to(method, settings, defaults)).items())
+    return tuple(method.check(method.with_values(settings, defaults)).items())
 
 
 @stage
@@ -173,8 +160,8 @@ def _steps(
     method: Method[Any], number: Number, dataset: Dataset, settings: Settings, count: int
 ) -> tuple[float, ...]:
     low, high = number.span(dataset, settings)
-    if dataset.size > _LARGE and set(GRAPH_PARAMETERS) <= set(method.parameters):
-        high = min(high, _MOST_ON_A_LARGE_GRAPH.get(number.name, high))
+    if dataset.size > _LARGE:
+        high = min(high, method.sweep_limits.get(number.name, high))
     number = replace(number, span=lambda *_: (low, high))
     if number.name != "n_clusters":
         return tuple(number.steps(dataset, settings, count))

@@ -39,7 +39,7 @@ def marking_of(dataset: Dataset, result: Result) -> Marking | None:
     """None if no item has a true label that was hidden from the method."""
     if dataset.classes is None:
         return None
-    given = result.given.rows if hasattr(result, "given") else None
+    given = result.shown_rows()
     return _marking(dataset.classes, result.labels, given, bool(result.class_names))
 
 

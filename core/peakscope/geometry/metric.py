@@ -93,7 +93,7 @@ def as_space(X: Floats, metric: str) -> MetricSpace:
         raise ValueError(
             f"Values of about {largest:.0e} are too extreme to measure distances. Rescale the data."
         )
-    return MetricSpace(_checked_distances(points) if metric == "precomputed" else points, metric)
+    return MetricSpace(points, metric)
 
 
 def _directions(points: Floats) -> Floats:
@@ -103,34 +103,6 @@ def _directions(points: Floats) -> Floats:
     scaled: Floats = points / largest
     scaled /= np.sqrt(np.einsum("ij,ij->i", scaled, scaled))[:, None]
     return scaled
-
-
-def _checked_distances(matrix: Floats) -> Floats:
-    """The matrix, rid of the rounding errors that the program which made it may have left."""
-    rows, columns = matrix.shape
-    if rows != columns:
-        raise ValueError(
-            f"A precomputed distance matrix must be square, but this one is {rows} × {columns}. "
-            "Choose another metric for a table of points."
-        )
-    lopsided = max(
-        np.abs(matrix[start : start + 64, start:] - matrix[start:, start : start + 64].T).max()
-        for start in range(0, rows, 64)
-    )
-    flaws = {
-        "Negative values in data: distances cannot be below zero.": -matrix.min(),
-        "A distance matrix must have zeros on its diagonal. "
-        "Turn similarities into distances first.": matrix.diagonal().max(),
-        "A distance matrix must be symmetric. Average it with its transpose.": lopsided,
-    }
-    tolerance = 1e-5 * matrix.max()
-    for message, flaw in flaws.items():
-        if flaw > tolerance:
-            raise ValueError(message)
-    if max(flaws.values()) > 0:
-        matrix = np.maximum((matrix + matrix.T) / 2, 0, order="C")
-        np.fill_diagonal(matrix, 0)
-    return matrix
 
 
 @kernel(inline="always")

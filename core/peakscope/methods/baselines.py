@@ -11,9 +11,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from peakscope.data.dataset import Dataset
-from peakscope.geometry.metric import as_space
+from peakscope.geometry.metric import MetricSpace, as_space
 from peakscope.geometry.search.neighbours import neighbours_of
 from peakscope.methods.contract import Method, Result
+from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Number
 from peakscope.runtime.arrays import Floats
 from peakscope.runtime.progress import report, tracked
@@ -77,11 +78,11 @@ def _threads_for(step_work: int) -> Iterator[None]:
 
 
 @stage
-def hdbscan(X: Floats, precomputed: bool, min_cluster_size: int) -> Result:
+def hdbscan(space: MetricSpace, min_cluster_size: int) -> Result:
     report("Running HDBSCAN", 0)
     from sklearn.cluster import HDBSCAN
 
-    space = as_space(X, "precomputed" if precomputed else "euclidean")
+    X, precomputed = space.points, space.metric == "precomputed"
     affordable = math.isqrt(_HDBSCAN_WORK // (_STEP_COST + (10 if precomputed else X.shape[1])))
     rows = sampled_rows(space.size, max(affordable, 2000))
     sample = space.subset(rows)
@@ -150,7 +151,5 @@ HDBSCAN = Method(
             span=lambda dataset, _: _up_to_50(dataset, 2),
         ),
     ),
-    compute=lambda dataset, settings: hdbscan(dataset.X, dataset.kind == "distances", **settings),
+    compute=lambda dataset, settings: hdbscan(metric_space(dataset, {}), **settings),
 )
-
-BASELINES = {method.key: method for method in (K_MEANS, HDBSCAN)}

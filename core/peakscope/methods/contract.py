@@ -1,17 +1,43 @@
 """What the pages, the command, scenes, sweeps and experiments know about any method."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 from numpy.typing import NDArray
 
 from peakscope.data.dataset import Dataset, Kind
+from peakscope.methods.fit_call import FitCall
 from peakscope.methods.parameters import Number, Parameter, Settings, check_settings
-from peakscope.runtime.arrays import Ints
+from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.stages import remembering
 
 _KIND_NAMES = {"points": "a table of points", "bags": "bags", "distances": "a distance matrix"}
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """`scores` holds each repeat's accuracy in percent. `protocol` says how they were measured."""
+
+    scores: Floats
+    protocol: str
+
+    @property
+    def mean(self) -> float:
+        return float(self.scores.mean())
+
+    @property
+    def std(self) -> float:
+        """The sample deviation of the repeats; 0 for a single repeat."""
+        return float(self.scores.std(ddof=1)) if len(self.scores) > 1 else 0.0
+
+    @property
+    def latex(self) -> str:
+        return f"${self.mean:.1f}_{{{self.std:.1f}}}$"
+
+    def __repr__(self) -> str:
+        return f"Validation(mean={self.mean:.1f}, std={self.std:.1f})"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,13 +61,42 @@ class Result:
         """What an export adds beside the cluster, one value an item."""
         return {}
 
+    def density(self) -> Floats | None:
+        """Each item's density, if the method measures one."""
+        return None
+
+    def item_distances(self) -> Floats | None:
+        """For items that have no coordinates, such as bags: the (n, n) distances to draw from."""
+        return None
+
+    def shown_rows(self) -> Ints | None:
+        """The items whose true label the method was shown. They are left out of its scores."""
+        return None
+
+    def cross_validation(self) -> Validation | None:
+        """The accuracy of a method that measures its own, on held-out items."""
+        return None
+
 
 ResultType = TypeVar("ResultType", bound=Result, covariant=True)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Method(Generic[ResultType]):
-    """`compute` chains the stages. `compute_many` is for methods that share work over a sweep."""
+    """A method declares here all that others need to know, so that they never test its key.
+
+    Attributes
+    ----------
+    kinds : the kinds of data that it takes.
+    compute : chains the stages. `compute_many` is for methods that share work over a sweep.
+    estimator : the name in `peakscope` of the estimator that gives the same labels, if any.
+    fit_call : how a script passes that estimator what its constructor does not take.
+    needs_labels : it must be shown some true labels, and is scored on the other items.
+    needs_goal : its defaults say little until the user sets a goal, so comparisons leave it out.
+    exclusive : groups of settings that decide the same thing. At most one group may be used.
+    colour_by : the names among its result's `columns` that a picture can be coloured by.
+    sweep_limits : the highest values that are worth their memory in a sweep over large data.
+    """
 
     key: str
     title: str
@@ -50,6 +105,20 @@ class Method(Generic[ResultType]):
     parameters: tuple[Parameter, ...]
     compute: Callable[[Dataset, Settings], ResultType]
     compute_many: Callable[[Dataset, Sequence[Settings]], Iterator[ResultType]] | None = None
+    estimator: str | None = None
+    fit_call: Callable[[Dataset, Settings], FitCall] = lambda dataset, settings: FitCall()
+    needs_labels: bool = False
+    needs_goal: bool = False
+    exclusive: tuple[tuple[str, ...], ...] = ()
+    colour_by: tuple[str, ...] = ()
+    sweep_limits: Mapping[str, float] = field(default_factory=dict)
+
+    def estimator_class(self) -> Any:
+        assert self.estimator
+        return getattr(import_module("peakscope"), self.estimator)
+
+    def takes(self, name: str) -> bool:
+        return any(parameter.name == name for parameter in self.parameters)
 
     def parameter(self, name: str) -> Parameter:
         known = {parameter.name: parameter for parameter in self.parameters}
@@ -69,6 +138,13 @@ class Method(Generic[ResultType]):
         """The checked settings that differ from their defaults."""
         checked = self.check(settings)
         return {p.name: checked[p.name] for p in self.parameters if checked[p.name] != p.default}
+
+    def with_values(self, settings: Settings, values: Settings) -> dict[str, Any]:
+        """`settings` with these `values`, and without the settings that they exclude."""
+        rivals = [group for group in self.exclusive if values.keys().isdisjoint(group)]
+        dropped = set().union(*rivals) if len(rivals) < len(self.exclusive) else set()
+        kept = {name: value for name, value in settings.items() if name not in dropped}
+        return kept | dict(values)
 
     def run(self, dataset: Dataset, **settings: Any) -> ResultType:
         """The result, or a ValueError that names what is wrong with the data or a setting."""

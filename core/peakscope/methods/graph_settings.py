@@ -14,8 +14,9 @@ from peakscope.geometry.graph.edges import (
 )
 from peakscope.geometry.graph.similarity import Graph, gaussian_graph, local_graph
 from peakscope.geometry.graph.weights import squared, usual_k
-from peakscope.geometry.metric import MetricSpace, as_space
+from peakscope.geometry.metric import MetricSpace
 from peakscope.methods.contract import Result
+from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Choice, Number, Settings
 from peakscope.runtime.stages import stage
 
@@ -53,13 +54,8 @@ def _scales(space: MetricSpace) -> Scales:
     return Scales(close, wide, max(overall, wide), max(crowded, wide * 1.01))
 
 
-def space_of(dataset: Dataset, settings: Settings) -> MetricSpace:
-    metric = settings.get("metric", "euclidean")
-    return as_space(dataset.X, "precomputed" if dataset.kind == "distances" else metric)
-
-
 def _sigma_span(dataset: Dataset, settings: Settings) -> tuple[float, float]:
-    space = space_of(dataset, settings)
+    space = metric_space(dataset, settings)
     scales = _scales(space)
     far = 2 * scales.overall if settings.get("graph") == "full" else 4 * scales.wide
     low, high = np.sqrt(squared(space, np.array([scales.close, far])))
@@ -67,9 +63,12 @@ def _sigma_span(dataset: Dataset, settings: Settings) -> tuple[float, float]:
 
 
 def _epsilon_span(dataset: Dataset, settings: Settings) -> tuple[float, float]:
-    scales = _scales(space_of(dataset, settings))
+    scales = _scales(metric_space(dataset, settings))
     return min(scales.close, scales.wide / 2), scales.crowded
 
+
+# Beyond these, one result on a large graph takes hundreds of megabytes.
+GRAPH_SWEEP_LIMITS = {"k": 25, "n_clusters": 40}
 
 GRAPH_PARAMETERS = (
     Choice(
@@ -125,7 +124,7 @@ GRAPH_PARAMETERS = (
 def graph_for(dataset: Dataset, settings: Settings) -> GraphResult:
     """The graph, with the values chosen for it and its notes. `labels` are its components."""
     names = ("graph", "k", "sigma", "epsilon")
-    return _build(space_of(dataset, settings), *(settings[name] for name in names))
+    return _build(metric_space(dataset, settings), *(settings[name] for name in names))
 
 
 @stage

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 import numpy as np
 import streamlit as st
 
-from pages.parts.bridge.wire import pack
 from pages.parts.server.assets import FOLDER
+from pages.parts.server.wire import pack
 from pages.parts.state.session import Gesture, session, this_run
 from pages.parts.state.store import WORKSPACES
 

@@ -21,7 +21,7 @@ from peakscope.evaluation.experiments.store import RunRecord
 from peakscope.evaluation.experiments.tables import Report
 from peakscope.evaluation.experiments.toml_file import toml_text
 from peakscope.methods.parameters import Choice, Number
-from peakscope.methods.registry import BASELINE_KEYS, METHOD_KEYS, method_named
+from peakscope.methods.registry import METHODS, method_named
 
 _CHOOSERS = {
     "each": "Show every combination",
@@ -98,9 +98,7 @@ def _form_controls(workspace: Workspace) -> list[Control]:
         )
 
     data = workspace.titles()
-    methods = {
-        key: method_named(key).title for key in METHOD_KEYS + BASELINE_KEYS if key != "feedback"
-    }
+    methods = {key: method_named(key).title for key in METHODS if not method_named(key).needs_goal}
     seeds = {str(count): str(count) for count in (1, 3, 5, 10, 20, 30)}
     grids = [
         controls.entry(

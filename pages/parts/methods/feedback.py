@@ -62,7 +62,7 @@ def _take_targets(entry: OpenData, column: str) -> None:
     rows = marked_rows(entry.dataset, column)
     if (reading := reading_without(entry.dataset, column)) != entry.dataset.reading:
         sources.reread(entry, reading)
-        entry.display.feedback = True
+        entry.display.variant = "feedback"
     tuning = entry.tuning("feedback")
     tuning.set({**tuning.settings, "targets": rows})
 

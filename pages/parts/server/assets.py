@@ -2,6 +2,7 @@
 
 import gzip
 import zlib
+from collections.abc import Awaitable, Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -43,14 +44,9 @@ def _serve(request: Request) -> Response:
     return Response(_compressed(path), media_type=_MEDIA_TYPES[path.suffix], headers=headers)
 
 
-async def _live(request: Request) -> Response:
-    from pages.parts.bridge.live import (
-        respond,  # The server need not wait for this to start listening.
-    )
-
-    return await respond(request)
-
-
-def routes() -> list[Route]:
+def routes(short_run: Callable[[Request], Awaitable[Response]]) -> list[Route]:
     folder = f"/{st.get_option('server.baseUrlPath').strip('/')}/{FOLDER}".replace("//", "/")
-    return [Route(f"{folder}/live", _live, methods=["POST"]), Route(f"{folder}/{{name}}", _serve)]
+    return [
+        Route(f"{folder}/live", short_run, methods=["POST"]),
+        Route(f"{folder}/{{name}}", _serve),
+    ]

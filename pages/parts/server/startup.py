@@ -3,8 +3,9 @@
 import gc
 import threading
 import webbrowser
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from importlib import import_module
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
@@ -14,11 +15,12 @@ from peakscope.runtime.memory import keep_heap_small
 
 
 @asynccontextmanager
-async def lifespan(_: st.App) -> AsyncIterator[None]:
+async def lifespan(modules: Sequence[str], _: st.App) -> AsyncIterator[None]:
+    """`modules` are imported while the browser starts."""
     # Starlette would move an upload of over 1 MB to a temporary file.
     MultiPartParser.spool_max_size = 2**20 * (st.get_option("server.maxUploadSize") + 1)
     keep_heap_small()
-    threading.Thread(target=_in_background, daemon=True).start()
+    threading.Thread(target=_in_background, args=(modules,), daemon=True).start()
     host = st.get_option("server.address")
     host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     url = f"http://{host}:{st.get_option('server.port')}/{st.get_option('server.baseUrlPath')}"
@@ -28,16 +30,13 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     yield
 
 
-def _in_background() -> None:
+def _in_background(modules: Sequence[str]) -> None:
     # Imports make many objects and little garbage, so collecting would only walk them repeatedly.
     gc.disable()
     try:
-        from pages.parts.shell import frame  # noqa: F401  (loaded while the browser starts)
-        from pages.parts.state.store import WORKSPACES
-        from pages.parts.tabs import method_page  # noqa: F401  (loaded while the browser starts)
-
+        for module in modules:
+            import_module(module)
         gc.freeze()
     finally:
         gc.enable()
-    threading.Thread(target=WORKSPACES.sweep_forever, daemon=True).start()
     warm_up()

@@ -19,6 +19,7 @@ from peakscope.data.errors import listed
 from peakscope.data.reading import CHOICES
 from peakscope.data.samples import SAMPLES
 from peakscope.methods.contract import Method
+from peakscope.methods.registry import first_method_for
 from peakscope.runtime.stages import StageCache
 
 
@@ -124,10 +125,7 @@ def wrong_kind(method: Method[Any], dataset: Dataset) -> bool:
         why += " A bag is a group of rows with one label, such as the shapes of one molecule."
         way_forward(why, use_sample("digit_bags"), go_to("Choose a bag column", "data"))
     else:
-        fitting = (
-            ("Open it in SMDP", "smdp")
-            if dataset.kind == "bags"
-            else ("Open it in density peaks", "dp")
-        )
-        way_forward(why, go_to(*fitting), use_sample(sources.OPENING_SAMPLE))
+        fitting = first_method_for(dataset.kind)
+        onward = go_to(f"Open it in {fitting.title}", fitting.key)
+        way_forward(why, onward, use_sample(sources.OPENING_SAMPLE))
     return True

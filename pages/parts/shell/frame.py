@@ -14,7 +14,7 @@ from pages.parts.shell.data_picker import pick_data
 from pages.parts.state import address, sources
 from pages.parts.state.session import PageRun, begin_run
 from pages.parts.state.work import ProgressSlot, Stopped, work
-from peakscope.methods.registry import METHOD_KEYS
+from peakscope.methods.registry import METHODS, first_method_for, methods_on
 
 _NOT_YOURS = (
     "This link was made with an uploaded file, and uploads stay with the browser tab that made "
@@ -43,8 +43,9 @@ def frame(pages: Mapping[str, Page], current: Page) -> None:
             state.request = None
     if destination := state.destination:
         state.destination = None
-        state.workspace.entry.display.feedback = destination == "feedback"
-        if (target := "spectral" if destination == "feedback" else destination) != key:
+        if destination in METHODS:
+            state.workspace.entry.display.variant = destination
+        if (target := METHODS[destination].page if destination in METHODS else destination) != key:
             st.switch_page(pages[target])
     with st.sidebar:
         pick_data()
@@ -106,11 +107,11 @@ def _arrive(run: PageRun, page: str) -> bool:
             return False
         state.problem = _NOT_YOURS if "own" in link else None
         _attempt(run, "Opening the data", partial(sources.open_first, workspace))
-        if not link and page == "dp" and workspace.entry.dataset.kind == "bags":
-            state.destination = "smdp"
+        if not link and page == next(iter(METHODS.values())).page:
+            state.destination = first_method_for(workspace.entry.dataset.kind).key
     # After a reload the workspace knows more than its address, unless this is another link.
     if link and link != workspace.address:
-        method = page if page in METHOD_KEYS else None
+        method = next(iter(methods_on(page)), None)
         _attempt(run, "Opening the link", partial(address.follow, workspace, link, method))
     workspace.entered_by = state.token
     return True

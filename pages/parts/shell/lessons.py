@@ -8,6 +8,7 @@ from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.state import address
 from pages.parts.state.session import Session
+from peakscope.methods.registry import METHODS
 
 
 class Example(NamedTuple):
@@ -143,7 +144,7 @@ def banner(state: Session, page: str) -> None:
     choices = state.workspace.choices
     lesson, scene = choices.get("lesson", (None, None))
     if lesson is None or (page, state.workspace.current) != (
-        scene.method,
+        METHODS[scene.method].page,
         link_of(scene)["sample"],
     ):
         choices.pop("lesson", None)

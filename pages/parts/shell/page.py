@@ -16,7 +16,6 @@ from pages.parts.state.session import Session
 from peakscope.data.dataset import Dataset
 from peakscope.evaluation.matching import changed
 from peakscope.evaluation.scores import mistakes
-from peakscope.evaluation.sweeps import moved_to
 from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.contract import Method, Result, ResultType
 from peakscope.runtime.arrays import Flags, Floats, Ints
@@ -58,11 +57,11 @@ class SettingsPage(Generic[ResultType]):
 
     def is_automatic(self, name: str) -> bool:
         """Whether neither this parameter nor another way to say the same has been set."""
-        rest = moved_to(self.method, self.tuning.settings, {name: None})
+        rest = self.method.with_values(self.tuning.settings, {name: None})
         return name not in self.tuning.settings and len(rest) > len(self.tuning.settings)
 
     def change(self, **values: Any) -> None:
-        moved = moved_to(self.method, self.tuning.settings, values)
+        moved = self.method.with_values(self.tuning.settings, values)
         self.tuning.set(self.method.non_default(moved), self.session.dragging)
 
     def pick(self, by_true_labels: bool, **values: Any) -> None:
@@ -91,7 +90,7 @@ class ResultPage(SettingsPage[ResultType]):
     @cached_property
     def positions(self) -> Positions:
         """Flat, for figures that are drawn on."""
-        return positions_for(self.dataset, self.display, getattr(self.result, "distances", None))
+        return positions_for(self.dataset, self.display, self.result.item_distances())
 
     @cached_property
     def clusters(self) -> Colouring:
@@ -123,10 +122,10 @@ class ResultPage(SettingsPage[ResultType]):
         if by == "mistakes" and (wrong := mistakes(dataset, self.result)) is not None:
             return colourings.by_flag(wrong, "right", "wrong")
         if by == "density":
-            rho = getattr(self.result, "rho", None)
+            rho = self.result.density()
             return colourings.by_value(colourings.density_of(dataset) if rho is None else rho, "ρ")
-        if by == "confidence" and hasattr(self.result, "confidence"):
-            return colourings.by_value(self.result.confidence, "confidence")
+        if by in self.method.colour_by:
+            return colourings.by_value(self.result.columns()[by], by)
         if by == "column":
             return colourings.by_column(dataset, int(column))
         return self.clusters
@@ -180,7 +179,7 @@ class ResultPage(SettingsPage[ResultType]):
 
     def in_depth(self, flat: Figure) -> Figure:
         """The 3-D view in place of the scatter, if the user asked for it."""
-        distances = getattr(self.result, "distances", None)
+        distances = self.result.item_distances()
         at = positions_for(self.dataset, self.display, distances, flat=False)
         if flat.key != "scatter" or at.z is None:
             return flat

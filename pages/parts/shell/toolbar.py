@@ -1,6 +1,6 @@
 """The row above the pictures: the tabs, and how the dots are placed and coloured."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,11 +14,11 @@ from peakscope.data.dataset import Dataset
 _LISTED_COLUMNS = 1000
 
 
-def colour_options(dataset: Dataset, classifies: bool = False) -> dict[str, str]:
+def colour_options(dataset: Dataset, measures: Sequence[str] = ()) -> dict[str, str]:
     options = {"cluster": "Result"}
     if dataset.classes is not None:
         options |= {"truth": "True label", "mistakes": "Mistakes"}
-    options |= {"density": "Density"} | ({"confidence": "Confidence"} if classifies else {})
+    options |= {"density": "Density"} | {name: name.capitalize() for name in measures}
     if dataset.table is not None and dataset.table.n_rows == dataset.size:
         names = dataset.table.names[:_LISTED_COLUMNS]
         options |= {f"column:{position}": str(name) for position, name in enumerate(names)}
@@ -27,7 +27,7 @@ def colour_options(dataset: Dataset, classifies: bool = False) -> dict[str, str]
 
 def toolbar(page: SettingsPage[Any], views: Mapping[str, str]) -> list[Control]:
     display, tuning = page.display, page.tuning
-    colours = colour_options(page.dataset, page.method.key == "lgc")
+    colours = colour_options(page.dataset, page.method.colour_by)
     if display.colour not in colours:
         display.colour = "cluster"
     set_colour = partial(setattr, display, "colour")

@@ -13,7 +13,7 @@ from pages.parts.state.workspace import OpenData, Workspace
 from peakscope.data.reading import Reading
 from peakscope.methods.contract import Method
 from peakscope.methods.parameters import LabelledRows, Parameter, Rows
-from peakscope.methods.registry import method_named
+from peakscope.methods.registry import METHODS, method_named, methods_on
 
 PARTIAL = {"partial": "1"}
 _LONGEST_VALUE = 6000
@@ -32,7 +32,7 @@ def of_scene(entry: OpenData, method: Method[Any]) -> dict[str, str]:
         return link
     values = {name: _written(method.parameter(name), v) for name, v in tuning.settings.items()}
     view = {
-        "method": "feedback" * (method.key == "feedback"),
+        "method": "" if METHODS[method.key].page_title else method.key,
         "view": tuning.view * (tuning.view != "explore"),
         "step": str(tuning.step) * (tuning.view == "steps"),
         "peeked": ",".join(tuning.peeked),
@@ -84,9 +84,10 @@ def follow(workspace: Workspace, link: Mapping[str, str], page: str | None) -> N
     try:
         _open_data(workspace, link)
         if page and "own" not in link:
-            feedback = page == "spectral" and link.get("method") == "feedback"
-            workspace.entry.display.feedback = feedback
-            _set_scene(workspace.entry, link, method_named("feedback" if feedback else page))
+            variants = methods_on(METHODS[page].page)
+            key = link["method"] if link.get("method") in variants else page
+            workspace.entry.display.variant = key
+            _set_scene(workspace.entry, link, method_named(key))
     except (ValueError, TypeError, RecursionError) as error:
         reason = error if isinstance(error, ValueError) else "It is damaged."
         raise ValueError(f"Part of this link cannot be used. {reason}") from None

@@ -84,6 +84,6 @@ class Display:
     typed_classes: tuple[str, ...] = ()
     # The last clustering drawn and each of its clusters' colour, for the next one to keep.
     coloured: tuple[Ints, Ints] | None = None
-    feedback: bool = False
+    variant: str = ""  # The method last opened, for a page that shows several.
     suggesting: bool = False
     compared_count: int | None = None

@@ -10,8 +10,8 @@ from weakref import WeakValueDictionary
 
 import streamlit as st
 
-from pages.parts.bridge.wire import Delivered
-from pages.parts.state.store import WORKSPACES
+from pages.parts.server.wire import Delivered
+from pages.parts.state.store import WORKSPACES, keep_sweeping
 from pages.parts.state.workspace import Workspace
 from peakscope.runtime.stages import StageCache
 
@@ -90,6 +90,7 @@ def _release(session: Session) -> None:
 
 @st.cache_resource(scope="session", on_release=_release, show_spinner=False)
 def _session(token: str) -> Session:
+    keep_sweeping()
     session = SESSIONS[token] = Session(token, WORKSPACES.open(token))
     return session
 

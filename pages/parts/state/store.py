@@ -5,6 +5,7 @@ Its key is a random token that only that browser tab holds. Nothing here touches
 
 import threading
 import time
+from functools import cache
 
 from pages.parts.state.workspace import Workspace
 from peakscope.runtime.memory import release_memory
@@ -60,3 +61,9 @@ class WorkspaceStore:
 
 
 WORKSPACES = WorkspaceStore()
+
+
+@cache
+def keep_sweeping() -> None:
+    """Start the one thread that drops workspaces when their time is up."""
+    threading.Thread(target=WORKSPACES.sweep_forever, daemon=True).start()

@@ -44,9 +44,9 @@ def run_job(dataset: Dataset, job: Job) -> RunRecord:
         cause = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
         return RunRecord(error=f"{cause}{error}" or "It failed without giving a reason.")
     values = {score.name: [score.value] for score in scores}
-    if CROSS_VALIDATED in values:
-        values[CROSS_VALIDATED] = [float(value) for value in result.validation.scores]
+    if validation := result.cross_validation():
+        values[CROSS_VALIDATED] = [float(value) for value in validation.scores]
     qualified = [f"{score.name}: {score.note}." for score in scores if score.note]
-    if hasattr(result, "given"):
-        qualified.append(f"It was shown the labels of {len(result.given.rows):,} rows.")
+    if (shown := result.shown_rows()) is not None:
+        qualified.append(f"It was shown the labels of {len(shown):,} rows.")
     return RunRecord(values, [*result.notes, *qualified])

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from peakscope.data.dataset import Dataset
-from peakscope.data.samples import SAMPLES, load_sample, sample_path
+from peakscope.data.samples import SAMPLES, sample_key
 from peakscope.evaluation.scores import MEANINGS
 from peakscope.methods.contract import Method
 from peakscope.methods.parameters import LabelledRows, Rows, Settings
@@ -32,11 +32,8 @@ class Source:
     @classmethod
     def of(cls, dataset: Dataset) -> "Source":
         """For a sample, or for data whose files are to lie beside the TOML file."""
-        for key, sample in SAMPLES.items():
-            if dataset.name in (sample.title, sample_path(key).name) and (
-                dataset.digest == load_sample(key).digest
-            ):
-                return cls(sample.title, dataset, {"sample": key})
+        if key := sample_key(dataset):
+            return cls(SAMPLES[key].title, dataset, {"sample": key})
         files = {"file": dataset.name, "labels": dataset.labels_name}
         return cls(dataset.name, dataset, {role: name for role, name in files.items() if name})
 
@@ -78,10 +75,6 @@ class Arm:
     def seed_name(self) -> str | None:
         """The method's parameter for a seed, if it has any randomness."""
         return next((p.name for p in self.method.parameters if p.name in _SEED_NAMES), None)
-
-    @property
-    def is_shown_labels(self) -> bool:
-        return any(parameter.name == "labels_per_class" for parameter in self.method.parameters)
 
     @property
     def grid(self) -> dict[str, list[Any]]:

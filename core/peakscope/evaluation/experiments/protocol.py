@@ -88,7 +88,7 @@ def _method_line(arm: Arm, report: Report) -> str:
         sentences.append(_CHOICES[arm.choose if chooses else ""])
     if any(trial.told_count for trial in trials):
         sentences.append(f"{COUNT_FROM_LABELS} It was told the true number of classes.")
-    if arm.is_shown_labels:
+    if arm.method.needs_labels:
         sentences.append(
             f"{SHOWN_LABELS} It is shown some true labels, and scored on the other rows."
         )

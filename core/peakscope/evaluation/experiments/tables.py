@@ -41,7 +41,7 @@ class Trial:
         if varied and self.arm.choose == "each":
             name += f" ({spelled(varied)})"
         marks = CHOSEN_BY_LABELS * self.chosen_by_labels + COUNT_FROM_LABELS * self.told_count
-        marks += SHOWN_LABELS * self.arm.is_shown_labels
+        marks += SHOWN_LABELS * self.arm.method.needs_labels
         return f"{name} {marks}" if marks else name
 
     @property

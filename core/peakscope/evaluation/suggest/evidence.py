@@ -12,7 +12,7 @@ from peakscope.evaluation.matching import agreement
 from peakscope.evaluation.suggest.candidates import Candidate
 from peakscope.geometry.graph.edges import neighbour_lists
 from peakscope.geometry.search.neighbours import Neighbours
-from peakscope.methods.graph_settings import space_of
+from peakscope.methods.metric_space import metric_space
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import tracked
 from peakscope.runtime.sampling import sampled_rows
@@ -56,7 +56,7 @@ def evidence_for(dataset: Dataset, candidates: Sequence[Candidate]) -> list[Evid
     say = np.array([(c.view.key in witnesses) / views[c.view.key] / 2 for c in candidates])
     lifetimes = np.array([c.view.lifetimes.get(c.count, 0) / views[c.view.key] for c in candidates])
     counts = np.array([candidate.count for candidate in candidates])
-    near = neighbour_lists(space_of(dataset, {}), _SPACING_K)
+    near = neighbour_lists(metric_space(dataset, {}), _SPACING_K)
     found = []
     for candidate, shared in zip(candidates, alike, strict=True):
         peers = counts == candidate.count

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from peakscope.evaluation.matching import agreement
 from peakscope.evaluation.suggest.candidates import Candidate, candidates_for
 from peakscope.evaluation.suggest.evidence import Evidence, evidence_for
 from peakscope.geometry.search.neighbours import neighbours_of
-from peakscope.methods.graph_settings import space_of
+from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import method_named
 from peakscope.runtime.arrays import Ints
@@ -21,7 +20,6 @@ from peakscope.runtime.progress import as_part
 from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import remembering, stage
 
-_ESTIMATORS = {"dp": "DensityPeaks", "smmp": "SMMP", "spectral": "Spectral"}
 _SHOWN, _SHOWN_IF_SAMPLED = 6, 3
 _RANKED_ROWS, _RANKED_WIDE_ROWS = 8000, 4000
 _MANY_ROWS, _FEW_FEATURES = 30_000, 4
@@ -76,7 +74,7 @@ def suggest(X: ArrayLike) -> list[Any]:
     with remembering():
         dataset = Dataset(points)
         for suggestion in suggestions(dataset)[: 1 if _is_slow_to_fit(dataset) else None]:
-            kind = getattr(import_module("peakscope"), _ESTIMATORS[suggestion.key])
+            kind = method_named(suggestion.key).estimator_class()
             # A data frame goes in as it is, so that the estimator learns its column names.
             estimator = kind(**suggestion.settings).fit(X if hasattr(X, "columns") else points)
             estimator.reason_ = suggestion.reason
@@ -121,7 +119,7 @@ def _is_slow_to_fit(dataset: Dataset) -> bool:
 
 @stage
 def _nearest_sampled(dataset: Dataset, rows: Ints) -> Ints:
-    return neighbours_of(space_of(_sample(dataset, rows), {}), dataset.X, 1).index[:, 0]
+    return neighbours_of(metric_space(_sample(dataset, rows), {}), dataset.X, 1).index[:, 0]
 
 
 def _cheapest_first(ranked: tuple[Suggestion, ...]) -> tuple[Suggestion, ...]:

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from peakscope.data.dataset import Dataset
-from peakscope.geometry.metric import METRICS, MetricSpace, as_space
+from peakscope.geometry.metric import METRICS, MetricSpace
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.dp import centres
 from peakscope.methods.dp.stages import (
@@ -16,11 +16,12 @@ from peakscope.methods.dp.stages import (
     default_k,
     default_r,
 )
+from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Choice, Number, Rows, Settings, Switch
 from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.stages import stage
 
-CENTRE_SETTINGS = (("n_clusters",), ("u",), ("rho_min", "delta_min"), ("centers",))
+_CENTRE_SETTINGS = (("n_clusters",), ("u",), ("rho_min", "delta_min"), ("centers",))
 """The ways to choose centres. At most one may be used."""
 
 
@@ -49,10 +50,8 @@ class DensityPeaksResult(Result):
         halo = {} if self.halo is None else {"halo": self.halo}
         return {**halo, "rho": self.rho, "delta": self.delta}
 
-
-def _space(dataset: Dataset, settings: Settings) -> MetricSpace:
-    metric = "precomputed" if dataset.kind == "distances" else settings.get("metric", "euclidean")
-    return as_space(dataset.X, metric)
+    def density(self) -> Floats:
+        return self.rho
 
 
 def _scales(space: MetricSpace, settings: Settings) -> tuple[float, int]:
@@ -61,7 +60,7 @@ def _scales(space: MetricSpace, settings: Settings) -> tuple[float, int]:
 
 
 def _graph(dataset: Dataset, settings: Settings) -> DecisionGraph:
-    space, kernel = _space(dataset, settings), settings.get("kernel", "gaussian")
+    space, kernel = metric_space(dataset, settings), settings.get("kernel", "gaussian")
     r, k = _scales(space, settings)
     return decision_graph(space, kernel, k if kernel == "knn" else cutoff_distance(space, r))
 
@@ -77,10 +76,10 @@ def _centres(graph: DecisionGraph, settings: Settings) -> centres.Centres:
 
 
 def _compute(dataset: Dataset, settings: Settings) -> DensityPeaksResult:
-    given = [[name for name in way if settings[name] is not None] for way in CENTRE_SETTINGS]
+    given = [[name for name in way if settings[name] is not None] for way in _CENTRE_SETTINGS]
     if len(ways := [names[0] for names in given if names]) > 1:
         raise ValueError(f"{' and '.join(ways)} each choose the centres. Give only one of them.")
-    space, graph = _space(dataset, settings), _graph(dataset, settings)
+    space, graph = metric_space(dataset, settings), _graph(dataset, settings)
     r, k = _scales(space, settings)
     dc, chosen = cutoff_distance(space, r), _centres(graph, settings)
     labels, notes = centres.assign(graph, chosen), graph.notes + chosen.notes
@@ -101,7 +100,7 @@ def _compute(dataset: Dataset, settings: Settings) -> DensityPeaksResult:
 
 
 def _r_span(dataset: Dataset, settings: Settings) -> tuple[float, float]:
-    r = default_r(_space(dataset, settings))
+    r = default_r(metric_space(dataset, settings))
     return r / 20, min(1.0, 30 * r)
 
 
@@ -119,6 +118,8 @@ METHOD = Method(
     ),
     kinds=("points", "distances"),
     compute=_compute,
+    estimator="DensityPeaks",
+    exclusive=_CENTRE_SETTINGS,
     parameters=(
         Number(
             name="r",

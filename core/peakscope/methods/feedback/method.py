@@ -7,9 +7,16 @@ from typing import Any
 from numpy.typing import NDArray
 
 from peakscope.data.dataset import Dataset
+from peakscope.geometry.silhouette import silhouette_rows
 from peakscope.methods.contract import Method
-from peakscope.methods.feedback.stages import SILHOUETTE_ROWS, Trials, run_trials
-from peakscope.methods.graph_settings import GRAPH_PARAMETERS, GraphResult, graph_for
+from peakscope.methods.feedback.stages import Trials, run_trials
+from peakscope.methods.fit_call import FitCall, listing
+from peakscope.methods.graph_settings import (
+    GRAPH_PARAMETERS,
+    GRAPH_SWEEP_LIMITS,
+    GraphResult,
+    graph_for,
+)
 from peakscope.methods.parameters import Number, Rows, Settings
 from peakscope.methods.spectral.method import RANDOM_STATE, count_span
 from peakscope.methods.spectral.stages import cluster, spectrum_for
@@ -56,8 +63,8 @@ def _compute(dataset: Dataset, settings: Settings) -> FeedbackResult:
     goal = settings["threshold" if targets else "silhouette"]
     if goal is None:
         chosen["silhouette"] = goal = _USUAL_SILHOUETTE
-    if not targets and size > SILHOUETTE_ROWS:
-        notes.append(f"The silhouette is measured on a sample of {SILHOUETTE_ROWS:,} rows.")
+    if not targets and (sampled := len(silhouette_rows(graph.space))) < size:
+        notes.append(f"The silhouette is measured on a sample of {sampled:,} rows.")
     least, most = settings["min_clusters"], settings["max_clusters"]
     if most is None:
         chosen["max_clusters"] = most = min(size, max(least, min(19, math.isqrt(size))))
@@ -96,6 +103,13 @@ def _failure(trials: Trials, counts: range, nearest: int, goal: float, marked: b
     closest = f" Shown is the closest: {best:.3g}, with {nearest} clusters." * math.isfinite(best)
     remedy = "Lower the threshold or mark more rows." if marked else "Lower the silhouette goal."
     return f"No count from {counts[0]} to {counts[-1]} meets the goal of {aim}.{closest} {remedy}"
+
+
+def _fit_call(dataset: Dataset, settings: Settings) -> FitCall:
+    if not (rows := settings["targets"]):
+        return FitCall()
+    mask = ("targets = np.zeros(data.size, dtype=bool)", f"targets[{listing(rows)}] = True")
+    return FitCall(mask, "data.X, targets")
 
 
 METHOD = Method(
@@ -157,4 +171,8 @@ METHOD = Method(
         RANDOM_STATE,
     ),
     compute=_compute,
+    estimator="FeedbackSpectral",
+    fit_call=_fit_call,
+    needs_goal=True,
+    sweep_limits=GRAPH_SWEEP_LIMITS,
 )

@@ -7,14 +7,12 @@ import numpy as np
 
 from peakscope.geometry.graph.similarity import Graph
 from peakscope.geometry.metric import MetricSpace
+from peakscope.geometry.silhouette import silhouette_widths
 from peakscope.linalg.eigen import Eigenpairs
 from peakscope.methods.spectral.stages import cluster
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import stage
-from peakscope.runtime.workers import in_parallel
-
-SILHOUETTE_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,20 +100,9 @@ def _by_targets(labels: Ints, targets: tuple[int, ...]) -> Verdict:
 
 @stage
 def _by_silhouette(space: MetricSpace, labels: Ints) -> Verdict:
-    from sklearn.metrics import silhouette_samples
-
-    rows, distances = _sample_distances(space)
-    sampled = labels[rows]
-    if not 1 < len(np.unique(sampled)) < len(rows):
+    if (measured := silhouette_widths(space, labels)) is None:
         return Verdict(labels, -np.inf, 0)
-    widths = silhouette_samples(distances, sampled, metric="precomputed")
-    means = np.bincount(sampled, widths + 2) / np.maximum(np.bincount(sampled), 1)
+    sampled, widths = measured
+    sizes = np.bincount(sampled)
+    means = np.where(sizes > 0, np.bincount(sampled, widths) / np.maximum(sizes, 1), -np.inf)
     return Verdict(labels, float(widths.mean()), int(means.argmax()))
-
-
-@stage
-def _sample_distances(space: MetricSpace) -> tuple[Ints, Floats]:
-    rows = np.random.default_rng(0).permutation(space.size)[:SILHOUETTE_ROWS]
-    sample = space.subset(rows)
-    grain = 2**23 // (sample.size * sample.cost)
-    return rows, np.vstack(in_parallel("Measuring distances", sample.size, sample.block, grain))

@@ -10,11 +10,17 @@ from numpy.typing import NDArray
 
 from peakscope.data.dataset import Dataset
 from peakscope.methods.contract import Method
-from peakscope.methods.graph_settings import GRAPH_PARAMETERS, GraphResult, graph_for
+from peakscope.methods.graph_settings import (
+    GRAPH_PARAMETERS,
+    GRAPH_SWEEP_LIMITS,
+    GraphResult,
+    graph_for,
+)
 from peakscope.methods.lgc.given import Given, given_by_data, given_by_hand
+from peakscope.methods.lgc.script import fit_call
 from peakscope.methods.lgc.stages import Spread, after_steps, limit, limits, most_useful_row
 from peakscope.methods.parameters import LabelledRows, Number, Settings
-from peakscope.runtime.arrays import Floats
+from peakscope.runtime.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -37,6 +43,9 @@ class LGCResult(GraphResult):
 
     def columns(self) -> dict[str, NDArray[Any]]:
         return {"confidence": self.confidence}
+
+    def shown_rows(self) -> Ints:
+        return self.given.rows
 
     def after_steps(self, steps: int) -> Spread:
         """The iteration's state after `steps` steps; 0 gives the labels as they were given."""
@@ -136,4 +145,9 @@ METHOD = Method(
     ),
     compute=_compute,
     compute_many=_compute_many,
+    estimator="LGC",
+    fit_call=fit_call,
+    needs_labels=True,
+    colour_by=("confidence",),
+    sweep_limits=GRAPH_SWEEP_LIMITS,
 )

@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 from peakscope.data.dataset import Dataset
 from peakscope.geometry.bags import Bags
 from peakscope.methods.base import MethodEstimator
+from peakscope.methods.contract import Validation
 from peakscope.methods.smdp.method import METHOD
 from peakscope.methods.smdp.model import committee_for, trained
 from peakscope.methods.smdp.stages import as_bags
-from peakscope.methods.smdp.validation import Validation
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.stages import remembering
 

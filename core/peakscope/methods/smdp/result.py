@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from peakscope.data.dataset import Dataset
 from peakscope.geometry.bags import Bags
-from peakscope.methods.contract import Result
+from peakscope.methods.contract import Result, Validation
 from peakscope.methods.dp.stages import cutoff_distance
 from peakscope.methods.parameters import Settings
 from peakscope.methods.smdp.model import committee_for, has_two_classes, trained
 from peakscope.methods.smdp.recipe import Recipe
 from peakscope.methods.smdp.stages import as_bags, bag_space, graph_of, mapped, representatives
 from peakscope.methods.smdp.tuning import COMMITTEE, Committee, GridSearch, tuned
-from peakscope.methods.smdp.validation import Folds, Validation, held_out_predictions, make_folds
+from peakscope.methods.smdp.validation import Folds, held_out_predictions, make_folds
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.stages import stage
 
@@ -52,6 +52,15 @@ class SMDPResult(Result):
     def columns(self) -> dict[str, NDArray[Any]]:
         representative = np.isin(np.arange(len(self.rho)), self.centers)
         return {"representative": representative, "rho": self.rho, "delta": self.delta}
+
+    def density(self) -> Floats:
+        return self.rho
+
+    def item_distances(self) -> Floats:
+        return self.distances
+
+    def cross_validation(self) -> Validation | None:
+        return self.validation
 
 
 def bags_of(dataset: Dataset) -> Bags:

@@ -57,30 +57,6 @@ class Folds:
         return predicted
 
 
-@dataclass(frozen=True, eq=False)
-class Validation:
-    """`scores` holds each repeat's accuracy in percent. `protocol` says how they were measured."""
-
-    scores: Floats
-    protocol: str
-
-    @property
-    def mean(self) -> float:
-        return float(self.scores.mean())
-
-    @property
-    def std(self) -> float:
-        """The sample deviation of the repeats; 0 for a single repeat."""
-        return float(self.scores.std(ddof=1)) if len(self.scores) > 1 else 0.0
-
-    @property
-    def latex(self) -> str:
-        return f"${self.mean:.1f}_{{{self.std:.1f}}}$"
-
-    def __repr__(self) -> str:
-        return f"Validation(mean={self.mean:.1f}, std={self.std:.1f})"
-
-
 @stage
 def make_folds(classes: Ints, count: int, repeats: int, stratified: bool, seed: int) -> Folds:
     """Deal the shuffled bags out like cards, class by class if `stratified`. No fold is empty."""

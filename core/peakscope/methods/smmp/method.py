@@ -65,6 +65,9 @@ class SMMPResult(Result):
         """Each row's distance to the nearest denser point, computed on first use."""
         return decision_masters(self.points, self.parts).delta
 
+    def density(self) -> Floats:
+        return self.rho
+
     def columns(self) -> dict[str, NDArray[Any]]:
         return {"sub_cluster": self.sub_labels, "rho": self.rho, "theta": self.theta}
 
@@ -139,6 +142,7 @@ METHOD = Method(
     ),
     kinds=("points",),
     compute=_compute,
+    estimator="SMMP",
     parameters=(
         Number(
             name="k",

@@ -4,7 +4,12 @@ from dataclasses import dataclass
 
 from peakscope.data.dataset import Dataset
 from peakscope.methods.contract import Method
-from peakscope.methods.graph_settings import GRAPH_PARAMETERS, GraphResult, graph_for
+from peakscope.methods.graph_settings import (
+    GRAPH_PARAMETERS,
+    GRAPH_SWEEP_LIMITS,
+    GraphResult,
+    graph_for,
+)
 from peakscope.methods.parameters import Number, Settings
 from peakscope.methods.spectral.stages import clearest_count, cluster, spectrum_for
 from peakscope.runtime.arrays import Floats
@@ -80,4 +85,6 @@ METHOD = Method(
         RANDOM_STATE,
     ),
     compute=_compute,
+    estimator="Spectral",
+    sweep_limits=GRAPH_SWEEP_LIMITS,
 )
