@@ -98,6 +98,20 @@ def test_a_killed_command_resumes(plan, expected, start, tmp_path):
     assert r"\begin{tabular}" in (tmp_path / "table.tex").read_text("utf-8")
 
 
+def test_workers_end_with_a_command_that_is_killed(plan, start, tmp_path):
+    command = start(*COMMAND, plan, "--out", tmp_path, "--jobs", 2)
+    wait_until(lambda: FileStore(tmp_path / "finished.jsonl"))
+    workers = psutil.Process(command.pid).children(recursive=True)
+    command.kill()
+    assert len(workers) >= 2
+    wait_until(lambda: not any(map(is_alive, workers)))
+
+
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+
+
 def test_dask_gives_the_same_table_though_a_worker_is_stopped(plan, expected, start, tmp_path):
     distributed = pytest.importorskip("distributed")
     loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")

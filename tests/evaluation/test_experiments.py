@@ -4,10 +4,12 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from markdown_it import MarkdownIt
+from scipy.stats import friedmanchisquare
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
@@ -15,8 +17,11 @@ from peakscope.data.dataset import Dataset
 from peakscope.data.loading import load
 from peakscope.data.samples import load_sample
 from peakscope.evaluation.experiments import batches
+from peakscope.evaluation.experiments.figures import critical_differences, scatter_grid
 from peakscope.evaluation.experiments.formats import csv_bytes, latex_text, markdown_text
 from peakscope.evaluation.experiments.plan import Arm, Experiment, Source
+from peakscope.evaluation.experiments.protocol import protocol
+from peakscope.evaluation.experiments.ranks import ranking_of
 from peakscope.evaluation.experiments.running import run_experiment
 from peakscope.evaluation.experiments.store import FileStore
 from peakscope.evaluation.experiments.toml_file import read_experiment, toml_text
@@ -50,7 +55,7 @@ def test_a_cell_is_the_mean_and_deviation_over_seeds():
     assert [row["seeds"] for row in rows] == ["1, 2, 3", "1, 2, 3", ""]
     best = max(rows, key=lambda row: float(row["mean"]))
     text = markdown_text(report)
-    assert re.findall(r"\*\*([\d.]+) ±", text) == [f"{float(best['mean']):.3f}"]
+    assert re.findall(r"\*\*([\d.]+)[ *]", text) == [f"{float(best['mean']):.3f}"]
     assert "k-means (n_clusters = classes) ‡" in text
     assert "(n_clusters = 7) |" in text
     assert "Scaling: none" in text
@@ -65,6 +70,51 @@ def test_a_choice_made_with_the_true_labels_is_marked():
     assert by_silhouette[5] == max(by_silhouette[:4])
     assert report.tables[0].methods[4:] == ("labels †", "silhouette")
     assert "† The true labels chose the parameters" in markdown_text(report)
+
+
+def test_the_chosen_parameters_stand_beside_the_score_and_nothing_shows_a_zero_deviation():
+    arms = (Arm("ward", {"n_clusters": [2, 3, 9]}, "labels"),)
+    report = run_experiment(Experiment((STRIPES,), arms))
+    header, ((_, (score, parameters)),) = report.tables[0].laid_out()
+    assert header == ["Data", "Ward †", "Parameters"]
+    assert parameters.text == f"n_clusters = {report.shown[0].written['n_clusters']}"
+    assert "±" not in score.text
+
+
+def test_ranks_and_tests_agree_with_their_definitions():
+    methods, rows = "abcd", [[4, 1, 3, 2], [4, 2, 3, 1], [3, 2, 4, 1], [4, 3, 2, 1]] * 3
+    ranking = ranking_of(methods, [*(-np.array(rows)), [0] * 4, [0] * 4])
+    assert ranking.mean_ranks == pytest.approx(
+        {"a": 50 / 14, "b": 29 / 14, "c": 41 / 14, "d": 20 / 14}
+    )
+    assert ranking.critical_difference == pytest.approx(2.569 * (20 / 84) ** 0.5, abs=1e-3)
+    assert ranking.p_value == pytest.approx(friedmanchisquare(*np.array(rows).T).pvalue)
+    assert np.array(ranking.groups()) * 14 == pytest.approx(
+        np.array([[20, 29], [29, 41], [41, 50]])
+    )
+    assert ranking_of("abc", [[1, 1, 1]] * 2).p_value == 1
+
+
+def test_data_that_no_method_takes_gets_a_dash_and_the_reason():
+    report = run_experiment(Experiment((STRIPES,), (Arm("smdp"),)))
+    assert "| stripes | – |" in markdown_text(report)
+    assert "Not run on stripes: SMDP works on bags" in markdown_text(report)
+
+
+def test_a_failure_stays_in_its_own_table_and_the_protocol_has_every_default_in_effect():
+    bags = Source.of(load_sample("point_bags"))
+    arms = (
+        Arm("smdp", {"classifier": ["knn", "svm"], "repeats": 1}),
+        Arm("kmeans", {"n_clusters": "classes"}),
+    )
+    report = run_experiment(Experiment((bags, BARE), arms, (0,)))
+    assert [(table.score, table.data) for table in report.tables] == [
+        ("Accuracy (%)", (bags.name,)),
+        ("Silhouette", ("bare",)),
+    ]
+    (line,) = [line for line in protocol(report) if line.startswith("Method SMDP")]
+    assert "C = 10" in line
+    assert "set from the data" not in line
 
 
 def test_the_lowest_is_best_where_lower_is_better():
@@ -223,3 +273,18 @@ def test_a_bad_file_gets_a_message_that_names_the_cause(tmp_path, text, cause):
     (tmp_path / "plan.toml").write_text(text)
     with pytest.raises(ValueError, match=cause):
         read_experiment(tmp_path / "plan.toml")
+
+
+def test_the_figures_show_every_pair_and_keep_names_as_text():
+    sources = (replace(STRIPES, name="a $b$ <c>\x01"), Source.of(load_sample("iris")))
+    arms = tuple(Arm(key, {"n_clusters": 3}) for key in ("kmeans", "ward", "dp"))
+    report = run_experiment(Experiment(sources, arms, (0,)))
+    grid, ranks = (
+        list(ElementTree.fromstring(draw(report, "svg")).itertext())
+        for draw in (scatter_grid, critical_differences)
+    )
+    assert {"a $b$ <c>", "Iris", "Ward"} <= {text.strip() for text in grid}
+    assert [text for text in grid if text.startswith("ARI")] == [
+        f"ARI {cell.mean:.3f}" for cell in report.tables[0].cells.values()
+    ]
+    assert f" Ward ({report.tables[0].ranking.mean_ranks['Ward']:.2f}) " in ranks

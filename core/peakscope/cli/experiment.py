@@ -3,8 +3,12 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from peakscope.cli.terminal import progress_bar, say
+
+if TYPE_CHECKING:
+    from peakscope.evaluation.experiments.tables import Report
 
 _FORMATS = ("csv", "md", "tex")
 
@@ -16,6 +20,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=Path,
         metavar="FOLDER",
         help="where the tables and the finished runs go (default: FILE-results, beside the file)",
+    )
+    parser.add_argument(
+        "--figures",
+        type=str.lower,
+        choices=("pdf", "svg", "png"),
+        help="also draw the grid of scatters and the critical-difference diagram",
     )
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--jobs", type=int, metavar="N", help="processes (default: one a core)")
@@ -50,6 +60,8 @@ def run(arguments: Namespace) -> None:
     contents = (formats.csv_bytes(report), markdown.encode(), formats.latex_text(report).encode())
     for path, content in zip(written, contents, strict=True):
         path.write_bytes(content)
+    if arguments.figures:
+        written += _write_figures(report, folder, arguments.figures)
     sys.stdout.buffer.write(markdown.encode())
     sys.stdout.flush()
     say(f"Wrote {', '.join(map(str, written))}.")
@@ -58,3 +70,15 @@ def run(arguments: Namespace) -> None:
             f"{len(report.failed):,} of the settings failed; the protocol says why. "
             "The tables hold the rest."
         )
+
+
+def _write_figures(report: "Report", folder: Path, format: str) -> list[Path]:
+    from peakscope.evaluation.experiments import figures
+
+    drawn = {folder / f"scatters.{format}": figures.scatter_grid}
+    if figures.can_rank(report):
+        drawn[folder / f"ranks.{format}"] = figures.critical_differences
+    for path, draw in drawn.items():
+        with progress_bar():
+            path.write_bytes(draw(report, format))
+    return list(drawn)

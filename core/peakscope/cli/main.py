@@ -19,6 +19,7 @@ _INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     try:
+        _run_plugins(words)
         if words and words[0] in _COMMANDS:
             return _run_command(words[0], words[1:])
         _open_app(words)
@@ -35,6 +36,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _plugin_flag() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("peakscope", add_help=False, allow_abbrev=False)
+    effect = "run this file first, so that it can register methods"
+    parser.add_argument("--plugin", type=Path, action="append", metavar="FILE.py", help=effect)
+    return parser
+
+
+def _run_plugins(words: list[str]) -> None:
+    """Before the other flags are read, because they may name these methods and their settings."""
+    for path in _plugin_flag().parse_known_args(words)[0].plugin or ():
+        from peakscope.methods.outside.registering import run_plugin
+
+        run_plugin(path)
+
+
 def _fail(message: str) -> int:
     from peakscope.cli.terminal import say
 
@@ -45,7 +61,10 @@ def _fail(message: str) -> int:
 def _run_command(name: str, words: list[str]) -> int:
     command = import_module(f"peakscope.cli.{name}")
     parser = argparse.ArgumentParser(
-        prog=f"peakscope {name}", description=_COMMANDS[name], allow_abbrev=False
+        prog=f"peakscope {name}",
+        description=_COMMANDS[name],
+        allow_abbrev=False,
+        parents=[_plugin_flag()],
     )
     parser.set_defaults(words=words)  # A command's flags may depend on its other arguments.
     command.add_arguments(parser)
@@ -58,6 +77,7 @@ def _open_app(words: list[str]) -> None:
         prog="peakscope",
         description="Open the app in a browser.",
         epilog=f"other commands, each with its own --help:\n{commands}",
+        parents=[_plugin_flag()],
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="data to open it on")

@@ -2,18 +2,22 @@
 
 import sys
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numba.core import event
 
 from peakscope.data.dataset import Dataset
+from peakscope.data.errors import listed
 from peakscope.evaluation.matching import agreement, keep_colours
 from peakscope.evaluation.scores import Score, all_scores
 from peakscope.methods.contract import Method, Result
+from peakscope.methods.outside.clusterer import MethodError, numbered
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import METHODS, method_named
+from peakscope.runtime import killable
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import StageCache, remembering, scratch_cache, stage
@@ -64,9 +68,12 @@ def applicable(dataset: Dataset) -> tuple[str, ...]:
     )
 
 
-def compare(dataset: Dataset, n_clusters: int | None = None) -> Comparison:
+def compare(
+    dataset: Dataset, n_clusters: int | None = None, columns: Sequence[str] = ()
+) -> Comparison:
     """Every applicable method at its defaults, told `n_clusters` if it takes a count.
 
+    Each of `columns` names a column of labels made elsewhere, which stands as one more result.
     Called again after an interruption, inside the same `remembering`, it keeps what was finished.
     """
     keys = applicable(dataset)
@@ -74,6 +81,7 @@ def compare(dataset: Dataset, n_clusters: int | None = None) -> Comparison:
     for done, key in enumerate(keys):
         with as_part(f"Running {method_named(key).title}", done, len(keys)):
             entries.append(entry(dataset, key, n_clusters))
+    entries += [_column_entry(dataset, name) for name in columns]
     return _side_by_side(dataset, tuple(entries))
 
 
@@ -91,19 +99,39 @@ def _entry(dataset: Dataset, key: str, n_clusters: int | None) -> Compared:
         result, seconds = _timed(method, dataset, settings)
     except ValueError as error:
         return Compared(key, method.title, settings, error=str(error))
+    return _scored(dataset, Compared(key, method.title, settings, seconds=seconds), result)
+
+
+@stage
+def _column_entry(dataset: Dataset, name: str) -> Compared:
+    table, unscored = dataset.table, Compared(f"column:{name}", name, {})
+    if table is None or name not in table or table.n_rows != dataset.size:
+        return replace(unscored, error=f"There is no column {listed([name])} with a label a row.")
+    codes, levels = table.columns[list(table.names).index(name)].coded
+    try:
+        labels = np.append(numbered(levels, len(levels)), -1)[codes]
+    except MethodError as error:
+        return replace(unscored, error=str(error))
+    return _scored(dataset, unscored, Result(labels=labels))
+
+
+def _scored(dataset: Dataset, compared: Compared, result: Result) -> Compared:
     with remembering(scratch_cache()):
         scores = all_scores(dataset, result)
-    count = int(np.count_nonzero(np.bincount(result.labels + 1)[1:]))
-    classifies = bool(result.class_names)
-    return Compared(
-        key, method.title, settings, result.labels, count, scores, seconds, result.notes, classifies
+    return replace(
+        compared,
+        labels=result.labels,
+        n_clusters=int(np.count_nonzero(np.bincount(result.labels + 1)[1:])),
+        scores=scores,
+        notes=result.notes,
+        classifies=bool(result.class_names),
     )
 
 
 def _timed(method: Method[Any], dataset: Dataset, settings: Settings) -> tuple[Result, float]:
-    """A run that recalls nothing, made again if it had to compile or import something."""
+    """A run that recalls nothing, made again if it had to compile, import or start something."""
     for _ in range(2):
-        modules = len(sys.modules)
+        loaded = len(sys.modules), killable.children_started
         with (
             remembering(StageCache()),
             event.install_recorder("numba:compiler_lock") as compiling,  # type: ignore[no-untyped-call, unused-ignore]
@@ -111,7 +139,7 @@ def _timed(method: Method[Any], dataset: Dataset, settings: Settings) -> tuple[R
             start = time.perf_counter()
             result = method.run(dataset, **settings)
             seconds = time.perf_counter() - start
-        if not compiling.buffer and len(sys.modules) == modules:
+        if not compiling.buffer and (len(sys.modules), killable.children_started) == loaded:
             break
     return result, seconds
 

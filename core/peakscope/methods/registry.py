@@ -1,5 +1,6 @@
 """The methods by key. Each loads on first use, so the first picture pays for one."""
 
+import re
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -8,15 +9,21 @@ from peakscope.methods.contract import Method
 
 
 class Listing(NamedTuple):
-    """Where a method is defined, as "module:name"; its script in pages/, and that page's title.
+    """A method, or where it is defined, as "module:name"; its script in pages/, and its title.
 
-    A method that names the page of an earlier one is a variant on that page.
+    A method that names the page of an earlier one is a variant on that page. One that names no
+    page gets a plain one, under "More". `fingerprint` stands for the code of a user's own method.
     """
 
-    definition: str
+    definition: str | Method[Any]
     page: str = ""
     page_title: str = ""
+    more_title: str = ""
+    fingerprint: str = ""
 
+
+_BASELINES = "peakscope.methods.outside.baselines"
+_PAGES_OF_NO_METHOD = ("data", "compare", "lessons")
 
 METHODS = {
     "dp": Listing("peakscope.methods.dp.method:METHOD", "density_peaks", "Density peaks"),
@@ -25,16 +32,34 @@ METHODS = {
     "feedback": Listing("peakscope.methods.feedback.method:METHOD", "spectral"),
     "lgc": Listing("peakscope.methods.lgc.method:METHOD", "lgc", "LGC"),
     "smdp": Listing("peakscope.methods.smdp.method:METHOD", "smdp", "SMDP"),
-    "kmeans": Listing("peakscope.methods.baselines:K_MEANS"),
-    "hdbscan": Listing("peakscope.methods.baselines:HDBSCAN"),
+    "kmeans": Listing(f"{_BASELINES}:K_MEANS", more_title="k-means"),
+    "dbscan": Listing(f"{_BASELINES}:DBSCAN", more_title="DBSCAN"),
+    "hdbscan": Listing(f"{_BASELINES}:HDBSCAN", more_title="HDBSCAN"),
+    "ward": Listing(f"{_BASELINES}:WARD", more_title="Ward"),
+    "gmm": Listing(f"{_BASELINES}:GAUSSIAN_MIXTURE", more_title="Gaussian mixture"),
 }
 METHOD_KEYS = tuple(key for key, listing in METHODS.items() if listing.page)
 
 
+def add_method(method: Method[Any], fingerprint: str) -> None:
+    """List a user's own method. It replaces an earlier one of theirs with the same key."""
+    key = method.key
+    if not (isinstance(key, str) and re.fullmatch(r"[a-z][a-z0-9_-]*", key)):
+        raise ValueError(f"A key has lower-case letters, digits, _ and -; got {key!r:.60}.")
+    ours = {name for k, each in METHODS.items() if not each.fingerprint for name in (k, each.page)}
+    if key in ours or key in _PAGES_OF_NO_METHOD:
+        raise ValueError(f"Peakscope uses the key {key!r} itself. Choose another.")
+    METHODS[key] = Listing(method, more_title=method.title, fingerprint=fingerprint)
+
+
 def method_named(key: str) -> Method[Any]:
     if key not in METHODS:
-        raise ValueError(f"There is no method {key!r:.60}. Choose from {', '.join(METHODS)}.")
-    method: Method[Any] = resolve_name(METHODS[key].definition)
+        raise ValueError(
+            f"There is no method {key!r:.60}. Choose from {', '.join(METHODS)}, or give the file "
+            "that registers it with --plugin."
+        )
+    definition = METHODS[key].definition
+    method: Method[Any] = resolve_name(definition) if isinstance(definition, str) else definition
     return method
 
 

@@ -147,6 +147,11 @@ class Experiment:
     def seeds_of(self, arm: Arm) -> tuple[int | None, ...]:
         return self.seeds if arm.seed_name else (None,)
 
+    def left_out(self) -> list[tuple[Source, Arm, str]]:
+        """Each method on data of a kind that it does not take, and why."""
+        pairs = itertools.product(self.sources, self.arms)
+        return [(s, arm, why) for s, arm in pairs if (why := arm.method.objection_to(s.dataset))]
+
     def runs(self) -> list[Run]:
         """Leaves out methods on a kind of data that they do not take."""
         return [
@@ -167,6 +172,8 @@ def spelled(settings: Settings) -> str:
 def _shown(value: object) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_shown, value))}]"
+    if isinstance(value, float):
+        return f"{value:.6g}"
     return AUTO if value is None else str(value)
 
 

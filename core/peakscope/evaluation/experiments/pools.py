@@ -1,6 +1,7 @@
 """Where batches run: on this computer's cores, or on a Dask cluster."""
 
 import importlib.util
+import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
@@ -11,6 +12,7 @@ from typing import Any
 from peakscope.data.dataset import Dataset
 from peakscope.evaluation.experiments.batches import Job, run_batch
 from peakscope.evaluation.experiments.store import RunRecord
+from peakscope.runtime.killable import exit_with
 
 Batch = tuple[Dataset, list[Job]]
 
@@ -39,7 +41,12 @@ def local_pool(processes: int | None = None) -> Iterator[Pool]:
     def run(batches: Sequence[Batch]) -> Iterator[dict[str, RunRecord]]:
         # A memory-mapped array is read-only, for which every kernel would be compiled again.
         parallel = joblib.Parallel(
-            size, return_as="generator_unordered", batch_size=1, max_nbytes=None
+            size,
+            return_as="generator_unordered",
+            batch_size=1,
+            max_nbytes=None,
+            initializer=exit_with,
+            initargs=(os.getpid(),),
         )
         try:
             yield from parallel(joblib.delayed(run_batch)(*batch) for batch in batches)
@@ -56,7 +63,7 @@ def dask_pool(address: str) -> Iterator[Pool]:
         import dask
         import distributed
     except ImportError:
-        raise ValueError('A scheduler needs Dask: pip install "peakscope[dask]".') from None
+        raise ValueError('A scheduler needs Dask: pip install ".[dask]" in a clone.') from None
     try:
         client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -12,6 +12,7 @@ from peakscope.evaluation.experiments.tables import (
     Report,
     Trial,
 )
+from peakscope.methods.parameters import Parameter
 
 _CHOICES = {
     "labels": f"{CHOSEN_BY_LABELS} The true labels chose the parameters: the best mean score on "
@@ -25,11 +26,14 @@ def protocol(report: Report) -> list[str]:
     experiment = report.experiment
     return [
         f"Peakscope {VERSION}. Mean ± sample deviation over seeds {listed(experiment.seeds)}; for "
-        "cross-validation, over the repeats of all seeds. A method with no randomness ran once. "
+        "cross-validation, over the repeats of all seeds. A method with no randomness ran once, "
+        "and has no deviation. "
         "The best mean on each data set is bold. Items with no true label are not scored "
         "against labels.",
         *map(_data_line, experiment.sources),
         *(_method_line(arm, report) for arm in experiment.arms),
+        *(f"{table.score}: {table.ranking.sentence}" for table in report.tables if table.ranking),
+        *(f"Not run on {source.name}: {why}" for source, _, why in experiment.left_out()),
         *_remarks(report.shown),
         *map(failure_line, report.failed),
     ]
@@ -50,14 +54,23 @@ def scaling_of(source: Source) -> str:
 
 def settings_of(arm: Arm, written: dict[str, object]) -> str:
     """`written`, and the default of every other parameter that has an effect beside them."""
-    fixed = {name: values[0] for name, values in arm.grid.items()}
-    defaults = {p.name: p.default for p in arm.method.parameters}
-    unsaid = {
-        p.name: p.default
-        for p in arm.method.parameters
-        if p.default not in (None, ()) and p.name != arm.seed_name and p.applies(defaults | fixed)
-    }
+    unsaid = {p.name: p.default for p in _in_effect(arm, written) if p.default not in (None, ())}
     return spelled(unsaid | written)
+
+
+def _in_effect(arm: Arm, written: dict[str, object]) -> list[Parameter]:
+    """The parameters, the seed aside, that have an effect under any of the values `written`."""
+    defaults = {p.name: p.default for p in arm.method.parameters}
+    matching = [
+        defaults | dict(combination)
+        for combination in arm.combinations
+        if all(isinstance(v, list) or combination[name] == v for name, v in written.items())
+    ]
+    return [
+        p
+        for p in arm.method.parameters
+        if p.name != arm.seed_name and any(map(p.applies, matching))
+    ]
 
 
 def _data_line(source: Source) -> str:
@@ -82,7 +95,7 @@ def _method_line(arm: Arm, report: Report) -> str:
     ]
     if tunes := True in arm.grid.get("tune", ()):
         sentences.append("With tune, parameters are chosen on each training fold's labels alone.")
-    else:
+    elif any(p.default is None and p.name not in grid for p in _in_effect(arm, grid)):
         sentences.append("Any other parameter is set from the data without labels.")
     if chooses or not tunes:
         sentences.append(_CHOICES[arm.choose if chooses else ""])

@@ -9,6 +9,7 @@ from peakscope.evaluation.experiments.plan import Experiment, Run
 from peakscope.evaluation.experiments.pools import Batch, Pool, WorkerDied
 from peakscope.evaluation.experiments.store import RunRecord, key_of
 from peakscope.evaluation.experiments.tables import Report, report_of
+from peakscope.methods.registry import METHODS
 from peakscope.runtime.progress import as_part, report
 from peakscope.runtime.stages import remembering, scratch_cache
 
@@ -42,7 +43,8 @@ def run_experiment(
                 continue
             keys[run] = key = key_of(run.source.dataset, run.arm.key, settings)
             if key not in store:
-                waiting[key] = run.source.dataset, Job(key, run.arm.key, settings)
+                method = run.arm.method if METHODS[run.arm.key].fingerprint else run.arm.key
+                waiting[key] = run.source.dataset, Job(key, method, settings)
     total = len(set(keys.values()))
 
     def finish(outcomes: Mapping[str, RunRecord]) -> None:

@@ -5,11 +5,13 @@ import json
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from peakscope.data.dataset import Dataset
 from peakscope.methods.parameters import Settings
+from peakscope.methods.registry import METHODS
 from peakscope.runtime.source_code import package_digest
 from peakscope.runtime.stages import stage
 
@@ -20,16 +22,19 @@ VERSION = version("peakscope")
 class RunRecord:
     """What is kept of a run: an `error`, or its scores with the headline first.
 
-    A score has one value, or one for each repeat of a cross-validation.
+    A score has one value, or one for each repeat of a cross-validation. `chosen` has the
+    values that the method took for its automatic settings.
     """
 
     scores: dict[str, list[float]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     error: str = ""
+    chosen: dict[str, Any] = field(default_factory=dict)
 
 
 def key_of(dataset: Dataset, method: str, settings: Settings) -> str:
-    described = (package_digest(), _digest(dataset), method, sorted(settings.items()))
+    code = package_digest(), METHODS[method].fingerprint
+    described = (code, _digest(dataset), method, sorted(settings.items()))
     return hashlib.sha256(repr(described).encode()).hexdigest()
 
 
@@ -59,5 +64,5 @@ class FileStore(dict[str, RunRecord]):
 
     def __setitem__(self, key: str, outcome: RunRecord) -> None:
         with self._path.open("a", encoding="ascii") as file:
-            file.write("\n" + json.dumps([key, asdict(outcome)]))
+            file.write("\n" + json.dumps([key, asdict(outcome)], default=np.generic.item))
         super().__setitem__(key, outcome)

@@ -4,8 +4,11 @@ import statistics
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 from peakscope.evaluation.experiments.plan import (
+    AUTO,
     TRUE_COUNT,
     Arm,
     Experiment,
@@ -13,11 +16,14 @@ from peakscope.evaluation.experiments.plan import (
     Source,
     spelled,
 )
+from peakscope.evaluation.experiments.ranks import Ranking, ranking_of
 from peakscope.evaluation.experiments.store import RunRecord
 from peakscope.evaluation.scores import CROSS_VALIDATED, LOWER_IS_BETTER, SHAPE_SCORES
 from peakscope.methods.parameters import Settings
 
 CHOSEN_BY_LABELS, COUNT_FROM_LABELS, SHOWN_LABELS = "†", "‡", "§"
+_MEAN_RANK = "Mean rank"
+_PAIRING_SCORES = ("ARI", "AMI", "NMI", "FMI")
 _DECIMALS = {CROSS_VALIDATED: 1, "Calinski–Harabasz": 1}
 
 
@@ -31,18 +37,38 @@ class Trial:
     scores: Mapping[str, list[float]]
     notes: tuple[str, ...]
     error: str
+    automatic: Settings  # What the method chose for itself, with the first seed.
+
+    @property
+    def varied(self) -> Settings:
+        """Its values of the settings that the grid has several of."""
+        grid = self.arm.grid
+        return {name: value for name, value in self.written.items() if len(grid[name]) > 1}
+
+    @property
+    def chosen(self) -> str:
+        """The combination that won, if the table shows only the best of a grid."""
+        if self.arm.choose == "each" or self.error:
+            return ""
+        return spelled(
+            {
+                n: self.automatic.get(n, v) if v in (AUTO, None) else v
+                for n, v in self.varied.items()
+            }
+        )
 
     @property
     def column(self) -> str:
         """The name it has in a table, with marks for what the true labels gave away."""
-        grid = self.arm.grid
-        varied = {name: value for name, value in self.written.items() if len(grid[name]) > 1}
         name = self.arm.title
-        if varied and self.arm.choose == "each":
-            name += f" ({spelled(varied)})"
-        marks = CHOSEN_BY_LABELS * self.chosen_by_labels + COUNT_FROM_LABELS * self.told_count
-        marks += SHOWN_LABELS * self.arm.method.needs_labels
-        return f"{name} {marks}" if marks else name
+        if self.varied and self.arm.choose == "each":
+            name += f" ({spelled(self.varied)})"
+        signs = {
+            CHOSEN_BY_LABELS: self.chosen_by_labels,
+            COUNT_FROM_LABELS: self.told_count,
+            SHOWN_LABELS: self.arm.method.needs_labels,
+        }
+        return f"{name} {''.join(sign for sign, applies in signs.items() if applies)}".rstrip()
 
     @property
     def chosen_by_labels(self) -> bool:
@@ -57,7 +83,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Cell:
-    """`mean` is None for a failure; `deviation` also where one seed leaves it unknown."""
+    """`mean` is None for a failure; `deviation` also for one seed, or no randomness."""
 
     trial: Trial
     mean: float | None
@@ -73,6 +99,17 @@ class Cell:
         return " ± ".join(f"{number:z.{self.decimals}f}" for number in numbers)
 
 
+class Printed(NamedTuple):
+    """A cell as a table shows it."""
+
+    text: str
+    best: bool = False
+    is_number: bool = False
+
+
+ABSENT = Printed("–")
+
+
 @dataclass(frozen=True)
 class ScoreTable:
     """One score, by data set and method. A pair is absent where the score does not apply."""
@@ -82,13 +119,46 @@ class ScoreTable:
     methods: tuple[str, ...]
     cells: Mapping[tuple[str, str], Cell]
 
-    def laid_out(self) -> tuple[list[str], list[tuple[str, list[Cell | None]]]]:
+    @cached_property
+    def ranking(self) -> Ranking | None:
+        """Over the data sets on which every method has a score, as printed."""
+        sign, complete = -1 if self.score in LOWER_IS_BETTER else 1, []
+        for data in self.data:
+            row = [self.cells.get((data, method)) for method in self.methods]
+            means = [sign * round(c.mean, c.decimals) for c in row if c and c.mean is not None]
+            if len(means) == len(row):
+                complete.append(means)
+        return ranking_of(self.methods, complete)
+
+    def laid_out(self) -> tuple[list[str], list[tuple[str, list[Printed]]]]:
         """The header and the named rows. Of data sets and methods, the longer list runs down."""
         if len(self.methods) > len(self.data):
-            rows = [(m, [self.cells.get((d, m)) for d in self.data]) for m in self.methods]
-            return ["Method", *self.data], rows
-        rows = [(d, [self.cells.get((d, m)) for m in self.methods]) for d in self.data]
-        return ["Data", *self.methods], rows
+            corner, names = "Method", list(self.methods)
+            columns = [(d, [self.cells.get((d, m)) for m in names]) for d in self.data]
+        else:
+            corner, names = "Data", list(self.data)
+            columns = [(m, [self.cells.get((d, m)) for d in names]) for m in self.methods]
+        ranks = {m: Printed(f"{rank:.2f}", False, True) for m, rank in self._mean_ranks().items()}
+        header, printed = [corner], []
+        for title, cells in columns:
+            header.append(title)
+            printed.append([_printed(cell) for cell in cells] + [ranks.get(title, ABSENT)])
+            if any(chosen := [cell.trial.chosen if cell else "" for cell in cells]):
+                header.append("Parameters")
+                printed.append([Printed(text) for text in [*chosen, ""]])
+        if ranks and corner == "Method":
+            header.append(_MEAN_RANK)
+            printed.append([ranks[method] for method in names])
+        elif ranks:
+            names.append(_MEAN_RANK)
+        return header, [(name, [column[i] for column in printed]) for i, name in enumerate(names)]
+
+    def _mean_ranks(self) -> Mapping[str, float]:
+        return self.ranking.mean_ranks if self.ranking else {}
+
+
+def _printed(cell: Cell | None) -> Printed:
+    return Printed(cell.text, cell.best, cell.mean is not None) if cell else ABSENT
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,9 +181,27 @@ def report_of(experiment: Experiment, outcomes: Mapping[Run, RunRecord]) -> Repo
         kept = trials if arm.choose == "each" else [_chosen(trials, arm.choose)]
         shown += kept
         failed += [trial for trial in dict.fromkeys(trials + kept) if trial.error]
-    names = experiment.scores or [next(iter(trial.scores)) for trial in shown if trial.scores]
-    tables = (_table(name, shown, experiment) for name in dict.fromkeys(names or ["Score"]))
-    return Report(experiment, tuple(t for t in tables if t.cells), tuple(shown), tuple(failed))
+    headlines = [next(iter(trial.scores or _possible_scores(trial))) for trial in shown]
+    tables = [
+        _table(name, shown, experiment) for name in dict.fromkeys(experiment.scores or headlines)
+    ]
+    filled = [table for table in tables if table.cells]
+    if not filled:  # Dashes, beside a protocol that says why.
+        names = tuple(source.name for source in experiment.sources)
+        filled = [ScoreTable("Score", names, tuple(arm.title for arm in experiment.arms), {})]
+    return Report(experiment, tuple(filled), tuple(shown), tuple(failed))
+
+
+def _possible_scores(trial: Trial) -> tuple[str, ...]:
+    """The scores that a trial would have had if it had not failed, the headline first."""
+    dataset = trial.source.dataset
+    if dataset.kind == "bags":
+        return (CROSS_VALIDATED,)
+    if not dataset.class_names:
+        return SHAPE_SCORES
+    if trial.arm.method.needs_labels:
+        return ("Accuracy", *_PAIRING_SCORES, *SHAPE_SCORES)
+    return (*_PAIRING_SCORES, "Matched accuracy", *SHAPE_SCORES)
 
 
 def _trial(runs: list[Run], outcomes: Mapping[Run, RunRecord]) -> Trial:
@@ -125,7 +213,9 @@ def _trial(runs: list[Run], outcomes: Mapping[Run, RunRecord]) -> Trial:
         if all(name in outcome.scores for outcome in found)
     }
     notes = tuple(dict.fromkeys(note for outcome in found for note in outcome.notes))
-    return Trial(runs[0].source, runs[0].arm, runs[0].written, scores, notes, error)
+    return Trial(
+        runs[0].source, runs[0].arm, runs[0].written, scores, notes, error, found[0].chosen
+    )
 
 
 def _chosen(trials: list[Trial], judge: str) -> Trial:
@@ -148,19 +238,20 @@ def _table(score: str, trials: list[Trial], experiment: Experiment) -> ScoreTabl
     rows: dict[str, dict[str, Cell]] = defaultdict(dict)
     for trial in trials:
         if values := trial.scores.get(score):
-            unknown = None if trial.arm.seed_name else 0.0
-            deviation = statistics.stdev(values) if len(values) > 1 else unknown
+            deviation = statistics.stdev(values) if len(values) > 1 else None
             cell = Cell(trial, statistics.fmean(values), deviation, decimals)
             rows[trial.source.name][trial.column] = cell
-        elif trial.error:
+        elif trial.error and score in _possible_scores(trial):
             rows[trial.source.name][trial.column] = Cell(trial, None, None, decimals)
     cells: dict[tuple[str, str], Cell] = {}
-    for data, row in rows.items():
+    for name, row in rows.items():
         # Means that print the same are equally bold.
         merits = {m: sign * round(c.mean, decimals) for m, c in row.items() if c.mean is not None}
         top = max(merits.values(), default=0.0)
-        cells |= {(data, m): replace(c, best=merits.get(m) == top) for m, c in row.items()}
+        cells |= {(name, m): replace(c, best=merits.get(m) == top) for m, c in row.items()}
     by_arm = sorted(cells.values(), key=lambda cell: experiment.arms.index(cell.trial.arm))
-    return ScoreTable(
-        score, tuple(rows), tuple(dict.fromkeys(c.trial.column for c in by_arm)), cells
-    )
+    methods = tuple(dict.fromkeys(cell.trial.column for cell in by_arm))
+    # Data that no method takes keeps its row, of dashes.
+    run = {trial.source.name for trial in trials}
+    data = tuple(s.name for s in experiment.sources if s.name in rows or s.name not in run)
+    return ScoreTable(score, data, methods, cells)

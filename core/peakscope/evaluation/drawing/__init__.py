@@ -1,0 +1,1 @@
+"""What every picture shares, on screen or on paper: colours, and matplotlib's settings."""

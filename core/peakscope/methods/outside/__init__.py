@@ -1,0 +1,1 @@
+"""Methods written elsewhere: a user's own, and scikit-learn's."""
