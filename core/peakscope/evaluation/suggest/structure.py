@@ -97,10 +97,12 @@ def structure_of(dataset: Dataset) -> Structure | None:
 def _coordinates(dataset: Dataset, rows: Ints) -> Floats:
     width = min(_COMPONENTS, len(rows) - 1)
     if dataset.kind == "distances":
-        return classical_scaling(dataset.X[np.ix_(rows, rows)], width).coordinates
-    if dataset.X.shape[1] > _MOST_FEATURES:
-        return principal_components(dataset.X[rows], width).coordinates
-    return dataset.X[rows]
+        points = classical_scaling(dataset.X[np.ix_(rows, rows)], width).coordinates
+    elif dataset.X.shape[1] > _MOST_FEATURES:
+        points = principal_components(dataset.X[rows], width).coordinates
+    else:
+        points = dataset.X[rows]
+    return np.ascontiguousarray(points[:, np.ptp(points, axis=0) > 0])
 
 
 def _cloud(points: Floats) -> Cloud:
