@@ -80,8 +80,38 @@ def point_bags():
     return as_bags(bags, labels, ("x", "y"))
 
 
+def customers(size=800):
+    """Made-up customers of a shop, in four planted segments. One of them often leaves."""
+    random = np.random.default_rng(0)
+    segment = random.choice(4, size, p=[0.35, 0.3, 0.2, 0.15])
+
+    def around(medians, spread):
+        return np.array(medians)[segment] * random.lognormal(0, spread, size)
+
+    def one_of(options, shares):
+        return [random.choice(options, p=shares[each]) for each in segment]
+
+    channels = [[0.1, 0.2, 0.7], [0.8, 0.15, 0.05], [0.2, 0.7, 0.1], [0.15, 0.75, 0.1]]
+    leaving = [[0.08, 0.92], [0.12, 0.88], [0.03, 0.97], [0.62, 0.38]]
+    return pd.DataFrame(
+        {
+            "customer_id": [f"C{number}" for number in 1000 + 3 * np.arange(size)],
+            "joined": np.datetime64("2021-01-01") + random.integers(1500, size=size),
+            "postal_code": random.choice(["02139", "10027", "60614", "73301", "94110"], size),
+            "age": around([58, 26, 43, 36], 0.12).round().astype(int),
+            "orders_a_year": around([6, 30, 22, 2], 0.25).round().astype(int),
+            "basket": around([55, 19, 160, 40], 0.25).round(2),
+            "days_since_order": around([45, 9, 14, 210], 0.3).round().astype(int),
+            "discount_share": around([0.06, 0.2, 0.03, 0.5], 0.25).clip(0, 1).round(2),
+            "channel": one_of(["app", "web", "shop"], channels),
+            "complained": (random.random(size) < 0.02).astype(int),
+            "churned": one_of(["yes", "no"], leaving),
+        }
+    )
+
+
 def samples():
-    """Each sample's key, with its table and its MATLAB variables."""
+    """Each sample's key, with its table and its MATLAB variables, if it has a .mat file."""
     for key, recipe in SHAPE_RECIPES.items():
         X, y = SHAPES[key](*recipe)
         yield key, as_matrix(points(X, y + 1))
@@ -99,6 +129,10 @@ def samples():
     people = [f"person_{number + 1}" for number in range(genotypes.shape[1])]
     yield "genes", as_pair(points(genotypes.astype(int), marks, people, "disease"))
 
+    noise = np.random.default_rng(0).random((600, 8))
+    yield "noise", as_matrix(points(noise, columns=[f"x{number + 1}" for number in range(8)]))
+    yield "customers", (customers(), None)
+
     yield "digit_bags", digit_bags(images, digits)
     yield "point_bags", point_bags()
 
@@ -106,6 +140,8 @@ def samples():
 def write_samples(folder):
     for key, (table, variables) in samples():
         table.to_csv(folder / f"{key}.csv", index=False, lineterminator="\n")
+        if variables is None:
+            continue
         path = folder / f"{key}.mat"
         savemat(path, variables, do_compression=True)
         with path.open("r+b") as file:  # The header's 116 bytes of text hold the time of writing.

@@ -8,6 +8,8 @@ from peakscope.data.shapes import planted_genes
 from peakscope.methods.registry import method_named
 from sample_data.make_samples import GENE_RECIPE, write_samples
 
+ALSO_AS_MAT = [key for key in SAMPLES if key != "customers"]
+
 
 def assert_alike(first, second):
     assert (first.kind, first.size) == (second.kind, second.size)
@@ -26,16 +28,16 @@ def score(key, method, **settings):
     return adjusted_rand_score(data.classes, labels)
 
 
-@pytest.mark.parametrize("key", SAMPLES)
+@pytest.mark.parametrize("key", ALSO_AS_MAT)
 def test_csv_and_mat_load_alike(key):
     assert_alike(load_sample(key), load(sample_path(key).with_suffix(".mat")))
     assert load_sample(key) is load_sample(key)
-    assert (load_sample(key).y is None) == (key == "linked_rings")
+    assert (load_sample(key).y is None) == (key in ("linked_rings", "noise"))
 
 
 def test_the_script_writes_the_files_that_are_shipped(tmp_path):
     write_samples(tmp_path)
-    names = {f"{key}.{suffix}" for key in SAMPLES for suffix in ("csv", "mat")}
+    names = {f"{key}.csv" for key in SAMPLES} | {f"{key}.mat" for key in ALSO_AS_MAT}
     shipped = app_folder() / "sample_data"
     assert {path.name for path in tmp_path.iterdir()} == names
     assert {path.name for path in shipped.glob("*.[cm][sa][vt]")} == names

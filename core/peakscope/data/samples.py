@@ -34,6 +34,10 @@ SAMPLES = {
     "linked_rings": Sample("Linked rings", "Two links of a chain in 3-D, with no labels."),
     "iris": Sample("Iris", "Four measurements of 150 flowers. Two of the three species overlap."),
     "digits": Sample("Digits", "Handwritten digits, 8 × 8 pixels: 64 features and ten classes."),
+    "customers": Sample(
+        "Customers", "800 made-up customers, with numbers, categories and dates. Who leaves?"
+    ),
+    "noise": Sample("Noise", "Eight random features. A map shows clumps, but there are no groups."),
     "genes": Sample(
         "Genes", "300 made-up genes. A few are marked; feedback finds the rest of their group."
     ),
@@ -53,7 +57,7 @@ def app_folder() -> Path:
 
 
 def sample_path(key: str) -> Path:
-    """The sample's CSV file. A .mat file of the same name holds the same data."""
+    """The sample's CSV file. Where a .mat file has the same name, it holds the same data."""
     if key not in SAMPLES:
         raise DataError(f"There is no sample {key!r:.60}. Choose from {', '.join(SAMPLES)}.")
     return app_folder() / "sample_data" / f"{key}.csv"

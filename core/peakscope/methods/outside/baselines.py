@@ -38,9 +38,9 @@ _MOST_WITH_FULL_COVARIANCE = 30
 _CORE_ROWS, _CORE_SHARE = 5, 0.95
 
 
-def k_means(X: Floats, n_clusters: int, random_state: int) -> Any:
+def k_means(X: Floats, n_clusters: int, n_init: int, random_state: int) -> Any:
     count = _possible(X, n_clusters)
-    starts = 10 if count <= _MOST_WITH_MANY_STARTS else 1
+    starts = n_init if count <= _MOST_WITH_MANY_STARTS else 1
     return _fitted(cluster.KMeans(count, n_init=starts, random_state=random_state), X, count)
 
 
@@ -154,13 +154,25 @@ _COUNT = _rows_number(
     low=1,
     default=None,
 )
+_STARTS = Number(
+    name="n_init",
+    label="Starts",
+    effect="How many random starts are tried. The best is kept.",
+    default=10,
+    low=1,
+    high=1000,
+    whole=True,
+    span=lambda *_: (1, 20),
+)
 
 K_MEANS = as_method(
-    Clusterer("k-means", k_means, _COUNTED, _centre_rows, is_quick=_is_quick),
+    Clusterer(
+        "k-means", k_means, _COUNTED, _centre_rows, is_quick=lambda X: X.size <= _QUICK_CELLS
+    ),
     "kmeans",
     "Each row joins the nearest of a number of centres. Use it for round clusters of similar "
     "size, or to cut data that has no groups into segments.",
-    (_COUNT, SEED),
+    (_COUNT, _STARTS, SEED),
 )
 GAUSSIAN_MIXTURE = as_method(
     Clusterer("Gaussian mixture", gaussian_mixture, _COUNTED, _paired_rows, is_quick=_is_quick),
