@@ -13,7 +13,6 @@ import numpy as np
 from numpy import uint64
 
 from peakscope.geometry.density.gaussian import REACH, REORDERED_SUMS, decay
-from peakscope.geometry.density.stencil import WINDOW, read_square, spread_square
 from peakscope.geometry.search.tree import STACK_SIZE, Tree
 from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.compiling import kernel
@@ -22,11 +21,19 @@ from peakscope.runtime.workers import in_parallel
 
 TASK = "Summing densities"
 _SPACING = 0.265  # In d_c. The rule errs by 2 exp(−(π / 2h)²).
+_WINDOW = 32  # The grid's nodes that a point reaches, along each axis.
 
 # By dimension: the widest region in d_c, which bounds the grid, and the cost of a point in pairs.
 _WIDEST = {1: 4000, 2: 80, 3: 18}
 _POINT_COST = {1: 40, 2: 200, 3: 6000}
-_FEWEST = 400
+_FEWEST = 400  # Points in a region; for fewer, a grid never pays.
+_SEARCH_COST = 200  # Of finding a point's neighbours in the tree, in pairs.
+_PAIRS_PER_PIECE = 2**18
+_LARGE_SHARE = 1 / 8  # A region with more of the points than this is spread over the cores.
+_PROBED_TARGETS, _PROBED_SOURCES = 8, 64  # Enough to estimate how many pairs are within reach.
+# Each piece spreads onto a grid of its own. These bound the nodes of all those grids, their
+# number, and the nodes that a piece may have to clear for each of its points.
+_MOST_NODES, _MOST_GRIDS, _NODES_PER_POINT = 2**24, 64, 32
 
 
 def sum_crowded_regions(tree: Tree, weights: Floats, dc: float, sums: Floats) -> Flags:
@@ -39,9 +46,8 @@ def sum_crowded_regions(tree: Tree, weights: Floats, dc: float, sums: Floats) ->
 
     def sum_region(leaves: Ints) -> None:
         counts = sizes[leaves]
-        own = np.repeat(starts[leaves] - np.cumsum(counts) + counts, counts) + np.arange(
-            counts.sum()
-        )
+        before = np.cumsum(counts) - counts
+        own = np.repeat(starts[leaves] - before, counts) + np.arange(counts.sum())
         near = _positions_near(tree, leaves, REACH * dc)
         targets, sources = tree.points.take(own, axis=0), tree.points.take(near, axis=0)
         if _grid_pays(targets, sources, dc):
@@ -50,9 +56,9 @@ def sum_crowded_regions(tree: Tree, weights: Floats, dc: float, sums: Floats) ->
     large: list[Ints] = []
     small: list[Ints] = []
     for leaves in _regions(tree, dc):
-        is_large = sizes[leaves].sum() > max(len(sums) // 8, 2 * _grain(tree.points))
+        is_large = sizes[leaves].sum() > max(_LARGE_SHARE * len(sums), 2 * _grain(tree.points))
         (large if is_large else small).append(leaves)
-    for count, leaves in enumerate(large):  # These spread their own work over the cores.
+    for count, leaves in enumerate(large):
         with as_part(TASK, count, len(large)) if len(large) > 1 else nullcontext():
             sum_region(leaves)
     in_parallel(TASK, len(small), lambda start, _: sum_region(small[start]), 1)
@@ -84,14 +90,15 @@ def _positions_near(tree: Tree, leaves: Ints, reach: float) -> Ints:
 
 
 def _grid_pays(targets: Floats, sources: Floats, dc: float) -> bool:
-    some, others = targets[:: 1 + len(targets) // 8], sources[:: 1 + len(sources) // 64]
+    some = targets[:: 1 + len(targets) // _PROBED_TARGETS]
+    others = sources[:: 1 + len(sources) // _PROBED_SOURCES]
     near = (np.abs(some[:, None] - others) < REACH * dc).all(axis=2).mean()
-    pairs = len(targets) * (near * len(sources) + 200)
+    pairs = len(targets) * (near * len(sources) + _SEARCH_COST)
     return bool(pairs > _POINT_COST[targets.shape[1]] * (len(sources) + len(targets)) / 2)
 
 
 def _grain(points: Floats) -> int:
-    return 2**18 // _POINT_COST[points.shape[1]]
+    return _PAIRS_PER_PIECE // _POINT_COST[points.shape[1]]
 
 
 def _through_grid(sources: Floats, weights: Floats, targets: Floats, dc: float) -> Floats:
@@ -99,23 +106,28 @@ def _through_grid(sources: Floats, weights: Floats, targets: Floats, dc: float) 
     width, step = sources.shape[1], _SPACING * dc
     origin = np.array([column.min() for column in sources.T])
     extent = np.array([column.max() for column in sources.T]) - origin
-    shape = (1,) * (3 - width) + tuple((extent / step).astype(int) + WINDOW)
+    shape = (1,) * (3 - width) + tuple((extent / step).astype(int) + _WINDOW)
 
     def spread(start: int, stop: int) -> Floats:
         grid = np.zeros(shape)
         _exchange(
-            sources[start:stop], origin, step, grid, weights[start:stop], True, np.ones((3, WINDOW))
+            sources[start:stop],
+            origin,
+            step,
+            grid,
+            weights[start:stop],
+            True,
+            np.ones((3, _WINDOW)),
         )
         return grid
 
     def read(start: int, stop: int) -> None:
         _exchange(
-            targets[start:stop], origin, step, grid, out[start:stop], False, np.ones((3, WINDOW))
+            targets[start:stop], origin, step, grid, out[start:stop], False, np.ones((3, _WINDOW))
         )
 
-    # Each piece has a grid of its own, so there are few pieces where grids are large.
-    pieces = int(np.clip(2**24 // math.prod(shape), 2, 64))
-    grain = max(_grain(sources), math.prod(shape) // 32, -(-len(sources) // pieces))
+    pieces = int(np.clip(_MOST_NODES // math.prod(shape), 2, _MOST_GRIDS))
+    grain = max(_grain(sources), math.prod(shape) // _NODES_PER_POINT, -(-len(sources) // pieces))
     grid, *others = in_parallel(TASK, len(sources), spread, grain)
     for other in others:
         grid += other
@@ -134,30 +146,36 @@ def _exchange(
     spreading: bool,
     windows: Floats,
 ) -> None:
-    """Spread `values` from the points onto the grid, or read them from it."""
-    width = points.shape[1]
+    """Spread `values` from the points onto the grid, or read them from it.
+
+    The grid always has three axes, the unused ones first. `windows` is room for a point's
+    Gaussian along each, and starts as ones.
+    """
+    width, nodes = points.shape[1], grid.reshape(-1)
+    # A length that the compiler cannot see makes it vectorise the inner loops, not unroll them.
+    length = uint64(windows.shape[1])
     for point in range(len(points)):
         corner = 0
         for axis in range(width):
             place, slot = (points[point, axis] - origin[axis]) / step, uint64(3 - width + axis)
             corner = corner * grid.shape[slot] + int(place)
-            offset = place - int(place) + (WINDOW // 2 - 1)
+            offset = place - int(place) + (_WINDOW // 2 - 1)
             for node in range(windows.shape[1]):
                 windows[slot, node] = decay(2 * _SPACING**2 * (np.int32(node) - offset) ** 2)
         total = 0.0
-        if width == 1:
-            for node in range(WINDOW):
+        for layer in range(_WINDOW if width == 3 else 1):
+            for row in range(_WINDOW if width >= 2 else 1):
+                first = uint64(corner + (layer * grid.shape[1] + row) * grid.shape[2])
+                share = windows[0, layer] * windows[1, row]
                 if spreading:
-                    grid[0, 0, corner + node] += values[point] * windows[2, node]
+                    share *= values[point]
+                    for along in range(length):
+                        nodes[first + along] += share * windows[2, along]
                 else:
-                    total += grid[0, 0, corner + node] * windows[2, node]
-        else:
-            for layer in range(WINDOW if width == 3 else 1):
-                at, share = corner + layer * grid.shape[1] * grid.shape[2], windows[0, layer]
-                if spreading:
-                    spread_square(grid, at, windows, share * values[point])
-                else:
-                    total += read_square(grid, at, windows, share)
+                    line = 0.0
+                    for along in range(length):
+                        line += nodes[first + along] * windows[2, along]
+                    total += share * line
         if not spreading:
             values[point] = total
 

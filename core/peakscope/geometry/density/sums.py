@@ -18,15 +18,22 @@ from peakscope.geometry.search.tree import LEAF_SIZE, kd_tree
 from peakscope.runtime.arrays import Floats, Ints
 
 _PAIRS_A_MINUTE = 7e10  # On two cores.
+_PROBED_PAIRS = 4096
+_MOST_GRID_FEATURES, _MOST_TREE_FEATURES = 3, 4
+_MOST_ROWS_WITHOUT_GRID = 1500
+_SHORTEST, _LONGEST = 1e-150, 1e150  # Distances whose squares are ordinary floats.
+_ROUNDING = 1e-15
+# When approximating, points count as one if their raw distances are within this part of d_c's.
+_MANHATTAN_LUMP, _OTHER_LUMP = 1 / 4, 1 / 32
 
 
 def worth_approximating(space: MetricSpace, dc: float) -> bool:
     """Whether exact Gaussian sums would take over a minute where lumping points would help."""
-    if space.code not in (MANHATTAN, COSINE) or space.points.shape[1] > 3:
+    if space.code not in (MANHATTAN, COSINE) or space.points.shape[1] > _MOST_GRID_FEATURES:
         return False
     if space.size**2 < _PAIRS_A_MINUTE:
         return False
-    pairs = np.random.default_rng(0).integers(space.size, size=(2, 4096))
+    pairs = np.random.default_rng(0).integers(space.size, size=(2, _PROBED_PAIRS))
     return bool(np.mean(space.between(*pairs) < REACH * dc) * space.size**2 > _PAIRS_A_MINUTE)
 
 
@@ -37,16 +44,18 @@ def gaussian_sums(
 
     If `approximate`, points that are close together on the scale of `dc` count as one.
     """
-    dc = min(max(dc, 1e-150), 1e150)
+    dc = min(max(dc, _SHORTEST), _LONGEST)
     if not _suits_tree(space):
         return gaussians_by_tiles(space, weights, dc)
     tree = kd_tree(space, LEAF_SIZE)
     weights, sums, leaves = weights[tree.order], np.zeros(space.size), np.arange(tree.leaves)
-    if space.code == EUCLIDEAN and space.points.shape[1] <= 3 and space.size > 1500:
+    if _suits_grid(space):
         leaves = leaves[~sum_crowded_regions(tree, weights, dc, sums)]
     if len(leaves):
         reach, raw_dc = space.raw(REACH * dc), space.raw(dc)
-        lump = approximate * raw_dc / (4 if space.code == MANHATTAN else 32)
+        lump = 0.0
+        if approximate:
+            lump = raw_dc * (_MANHATTAN_LUMP if space.code == MANHATTAN else _OTHER_LUMP)
         sum_over_leaves(tree, space.code, weights, leaves, sums, reach, raw_dc, lump)
     return in_row_order(np.maximum(sums, weights), tree.order)
 
@@ -71,15 +80,20 @@ def border_densities(space: MetricSpace, labels: Ints, rho: Floats, dc: float) -
 
 
 def _suits_tree(space: MetricSpace) -> bool:
-    return space.code != PRECOMPUTED and space.points.shape[1] <= 4
+    return space.code != PRECOMPUTED and space.points.shape[1] <= _MOST_TREE_FEATURES
+
+
+def _suits_grid(space: MetricSpace) -> bool:
+    narrow = space.points.shape[1] <= _MOST_GRID_FEATURES
+    return space.code == EUCLIDEAN and narrow and space.size > _MOST_ROWS_WITHOUT_GRID
 
 
 def _raw_limit(space: MetricSpace, distance: float) -> float:
     """The least raw distance that rounds to `distance` or more."""
-    distance = min(max(distance, 1e-150), 1e150)
+    distance = min(max(distance, _SHORTEST), _LONGEST)
     raw = space.raw(distance)
     if space.code == EUCLIDEAN:
-        raw *= 1 - 1e-15
+        raw *= 1 - _ROUNDING
         while math.sqrt(raw) < distance:
             raw = math.nextafter(raw, math.inf)
     return raw

@@ -11,7 +11,9 @@ from peakscope.geometry.search.tiles import RELATIVE_SLACK, Tiles
 from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.compiling import kernel
 
-_EXPONENT_ERROR = 1e-10
+_EXPONENT_ERROR = 1e-10  # What rounding may add to (d / d_c)² before a pair is measured directly.
+# A tile's entry lies below the true distance by at most twice the slack, and a little rounding.
+_SLACKS = 2.01
 
 
 def gaussians_by_tiles(space: MetricSpace, weights: Floats, dc: float) -> Floats:
@@ -21,7 +23,7 @@ def gaussians_by_tiles(space: MetricSpace, weights: Floats, dc: float) -> Floats
     def raws(i: int, j: int) -> Floats:
         rows, columns = tiles.blocks[i], tiles.blocks[j]
         tile = tiles.bounds(rows, j)
-        # Where d_c is tiny beside the coordinates, the product has too few digits left.
+        # Where d_c is tiny beside the coordinates, a distance from dot products has too few digits.
         if rows.slack.max() + columns.slack.max() > _EXPONENT_ERROR * raw_dc:
             vague = rows.slack[:, None] + columns.slack > _EXPONENT_ERROR * raw_dc
             a, b = np.nonzero(vague & (tile < reach))
@@ -50,8 +52,8 @@ def counts_by_tiles(space: MetricSpace, weights: Floats, reach: float) -> Floats
 
     def add(i: int, j: int) -> None:
         rows, columns = tiles.blocks[i].place, tiles.blocks[j].place
-        marks = _within(tiles, i, j, reach)
-        _add_marked(marks, counts[rows], counts[columns], sums[rows], sums[columns], i != j)
+        near = _within(tiles, i, j, reach)
+        _add_near(near, counts[rows], counts[columns], sums[rows], sums[columns], i != j)
 
     tiles.each_pair(TASK, _closer_than(tiles, reach * tiles.scale), add)
     return in_row_order(sums.astype(np.float64), tiles.order)
@@ -88,14 +90,14 @@ def _within(tiles: Tiles, i: int, j: int, reach: float) -> Flags:
     """Exactly which pairs of two blocks are at a raw distance below `reach`."""
     rows, columns, space = tiles.blocks[i], tiles.blocks[j], tiles.space
     tile = tiles.bounds(rows, j)
-    marks = np.empty(tile.shape, bool)
+    near = np.empty(tile.shape, bool)
     down, across = ((tiles.order[side.place], side.slack) for side in (rows, columns))
-    _mark(tile, down, across, space.points, space.code, reach, tiles.scale, marks)
-    return marks
+    _find_near(tile, down, across, space.points, space.code, reach, tiles.scale, near)
+    return near
 
 
 @kernel()
-def _mark(
+def _find_near(
     tile: Floats,
     rows: tuple[Ints, Floats],
     columns: tuple[Ints, Floats],
@@ -103,32 +105,35 @@ def _mark(
     code: int,
     reach: float,
     scale: float,
-    marks: Flags,
+    near: Flags,
 ) -> None:
+    """Entries up to `inner` are surely near, those past `outer` not; the rest are measured."""
     outer = np.float32(reach * scale * (1 + RELATIVE_SLACK))
     widest = 0.0
     for slack in columns[1]:
         widest = max(widest, slack)
     for i in range(len(tile)):
-        inner = np.float32(reach * scale * (1 - 2 * RELATIVE_SLACK) - 2.01 * (rows[1][i] + widest))
+        inner = np.float32(
+            reach * scale * (1 - 2 * RELATIVE_SLACK) - _SLACKS * (rows[1][i] + widest)
+        )
         unsure = False
         for j in range(tile.shape[1]):
-            marks[i, j] = tile[i, j] <= outer
+            near[i, j] = tile[i, j] <= outer
             unsure |= (tile[i, j] <= outer) & (tile[i, j] >= inner)
         for j in range(tile.shape[1] if unsure else 0):
             if (tile[i, j] <= outer) & (tile[i, j] >= inner):
-                marks[i, j] = raw_distance(points, rows[0][i], points, columns[0][j], code) < reach
+                near[i, j] = raw_distance(points, rows[0][i], points, columns[0][j], code) < reach
 
 
 @kernel()
-def _add_marked(
-    marks: Flags, row_weights: Ints, weights: Ints, row_sums: Ints, sums: Ints, both: bool
+def _add_near(
+    near: Flags, row_weights: Ints, weights: Ints, row_sums: Ints, sums: Ints, both: bool
 ) -> None:
-    for i in range(len(marks)):
+    for i in range(len(near)):
         total, own = np.int32(0), row_weights[i] if both else np.int32(0)
-        for j in range(marks.shape[1]):
-            total = np.int32(total + weights[j] * marks[i, j])
-            sums[j] += own * marks[i, j]
+        for j in range(near.shape[1]):
+            total = np.int32(total + weights[j] * near[i, j])
+            sums[j] += own * near[i, j]
         row_sums[i] += total
 
 
@@ -140,15 +145,15 @@ def _add_gaussians(tile: Floats, weights: Floats, raw_dc: float, code: int, sums
 
 @kernel()
 def _raise_borders(
-    marks: Flags, rows: tuple[Ints, Floats, Floats], columns: tuple[Ints, Floats, Floats]
+    near: Flags, rows: tuple[Ints, Floats, Floats], columns: tuple[Ints, Floats, Floats]
 ) -> None:
     row_labels, row_rho, row_found = rows
     labels, rho, found = columns
-    for i in range(len(marks)):
+    for i in range(len(near)):
         label, own, bits = row_labels[i], row_rho[i], 0
-        for j in range(marks.shape[1]):
-            pair = (own + rho[j]) * (marks[i, j] & (labels[j] != label))
+        for j in range(near.shape[1]):
+            pair = (own + rho[j]) * (near[i, j] & (labels[j] != label))
             found[j] = max(found[j], pair)
-            # Numbers above zero order as their bits do, and a maximum of integers vectorises.
+            # Floats above zero sort as their bits do, and only an integer maximum is vectorised.
             bits = max(bits, int(np.float64(pair).view(np.int64)))
         row_found[i] = max(row_found[i], np.int64(bits).view(np.float64))

@@ -11,7 +11,8 @@ from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel, signed
 from peakscope.runtime.workers import in_parallel
 
-_BATCH = 768
+_BATCH = 768  # Nearby points gathered at a time; they fit in the processor's first cache.
+_LEAVES_PER_PIECE, _POINTS_PER_PIECE = 32, 8192
 
 
 def sum_over_leaves(
@@ -40,7 +41,7 @@ def sum_over_leaves(
         stack = np.empty(STACK_SIZE, np.int64)
         _sum_leaves(arrays, code, leaves[start:stop], reach, raw_dc, lump, sums, batch, stack)
 
-    in_parallel(TASK, len(leaves), some, 32)
+    in_parallel(TASK, len(leaves), some, _LEAVES_PER_PIECE)
 
 
 def borders_by_tree(tree: Tree, code: int, labels: Ints, rho: Floats, reach: float) -> Floats:
@@ -54,7 +55,7 @@ def borders_by_tree(tree: Tree, code: int, labels: Ints, rho: Floats, reach: flo
         arrays = tree.points, tree.spans, tree.boxes, labels, rho, *nodes
         _borders(arrays, code, reach, start, stop, known, found, np.empty(STACK_SIZE, np.int64))
 
-    in_parallel("Finding borders", len(labels), some, 8192)
+    in_parallel("Finding borders", len(labels), some, _POINTS_PER_PIECE)
     np.maximum.at(known, labels, found)
     return known
 
@@ -71,7 +72,7 @@ def _sum_leaves(
     batch: tuple[Floats, Floats, Floats, Floats],
     stack: Ints,
 ) -> None:
-    """Nearby points are copied into columns, which every point of the leaf then sweeps."""
+    """For each leaf, gather the nearby points in batches, and measure its own against them."""
     points, spans, boxes, weights, node_weights, centres = tree
     columns, batch_weights, raws, batch_box = batch
     width = uint64(points.shape[1])
