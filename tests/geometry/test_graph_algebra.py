@@ -1,13 +1,15 @@
+import numba
 import numpy as np
 import pytest
 from scipy.sparse import csr_array, random_array
 from sklearn.cluster import KMeans
 
-from peakscope.linalg import cholesky, eigen, ordering
+from peakscope.linalg import cholesky, eigen, kmeans, ordering
 from peakscope.linalg.fronts import affordable_fronts
 from peakscope.linalg.kmeans import k_means
-from peakscope.linalg.lanes import new_panels
+from peakscope.linalg.lanes import load, new_panels, store
 from peakscope.linalg.sparse import pattern_of, sparse_of
+from peakscope.runtime.progress import watching
 from tests.reference import graphs
 
 
@@ -105,3 +107,41 @@ def test_k_means_keeps_a_tiny_important_cluster():
     truth = np.repeat([0, 1, 2], [30_000, 30_000, 3])
     labels = k_means(np.eye(3)[truth], 3, 1 / np.bincount(truth)[truth], 0)
     assert sorted(np.bincount(labels)) == [3, 30_000, 30_000]
+
+
+@numba.njit(boundscheck=True)
+def copy_lanes(source, offset, target):
+    store(target, 0, load(source, offset))
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        (np.zeros(16, np.float32), np.zeros(8)),
+        (np.zeros(16)[::2], np.zeros(8)),
+        (np.zeros(8), np.zeros((8, 2), order="F")),
+        (np.zeros(8), np.frombuffer(bytes(64))),
+    ],
+    ids=["float32", "strided", "by columns", "read-only"],
+)
+def test_lanes_refuse_arrays_that_their_pointers_would_misread(source, target):
+    with pytest.raises(numba.TypingError, match="Lanes"):
+        copy_lanes(source, 0, target)
+
+
+def test_bounds_checks_reach_the_lanes():
+    source, target = np.arange(10.0), np.zeros(8)
+    copy_lanes(source, 2, target)
+    assert target.tolist() == source[2:].tolist()
+    for offset in (-1, 3):
+        with pytest.raises(IndexError):
+            copy_lanes(source, offset, target)
+
+
+def test_k_means_in_small_pieces_gives_the_same_clusters_and_reports_often(monkeypatch):
+    X, reports = np.random.default_rng(0).normal(size=(300, 6)), []
+    whole = k_means(X, 40, np.ones(300), 0)
+    monkeypatch.setattr(kmeans, "_MOST_WORK", 20_000)
+    with watching(lambda *_: reports.append(1)):
+        assert k_means(X, 40, np.ones(300), 0).tolist() == whole.tolist()
+    assert len(reports) > 100

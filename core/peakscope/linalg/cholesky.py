@@ -25,8 +25,10 @@ from peakscope.runtime.compiling import kernel
 from peakscope.runtime.memory import require_memory
 from peakscope.runtime.progress import report
 
+# Places in the state, which carries the work over from one call of the kernel to the next.
 _FRONT, _PIVOT, _WAITING, _STACK_USED = range(4)
-_BATCH = 32
+_BATCH = 32  # Rows eliminated in one pass over a front.
+_COPYING_COST = 16  # Filling and emptying a front costs as much as eliminating this many rows.
 _OPERATIONS_PER_CALL = 2e8
 
 
@@ -50,7 +52,7 @@ def factorise(matrix: Sparse, fronts: Fronts, diagonal: float, scale: float) -> 
     require_memory(8 * sum(sizes), "Factorising this graph", "Use a knn graph with a smaller k.")
     value, block, stack = (np.zeros(size) for size in sizes)
     count, pattern = len(fronts.pivots), matrix.pattern
-    state, waiting = np.zeros(4, np.int64), np.empty(count, np.int64)
+    state, waiting = np.zeros(_STACK_USED + 1, np.int64), np.empty(count, np.int64)
     position = np.empty(pattern.size, np.int64)
     entries = (pattern.start, pattern.index, matrix.value, fronts.order, fronts.rank)
     shape = (fronts.pivots, fronts.parent, fronts.row_start, fronts.rows, fronts.value_start)
@@ -105,7 +107,7 @@ def _advance(
         stop = min(pivot + _BATCH, pivots[front])
         # Rounding cannot take a true pivot below the matrix's least eigenvalue.
         _eliminate(block, stride, size, pivot, stop, diagonal - scale)
-        operations += (stop - pivot + 16) * size * size // 2
+        operations += (stop - pivot + _COPYING_COST) * size * size // 2
         pivot = stop
         if pivot == pivots[front]:
             _pack(block, stride, size, 0, pivot, factor, value_start[front])
@@ -128,7 +130,7 @@ def _add_child(block: Floats, stride: int, local: Ints, count: int, stack: Float
 def _pack(
     block: Floats, stride: int, size: int, first: int, stop: int, out: Floats, at: int
 ) -> int:
-    """Copy rows first … stop − 1 of the triangle. Up to seven numbers past them are spoilt."""
+    """Copy rows first … stop − 1 of the triangle. Overwrites up to seven numbers more."""
     for i in range(first, stop):
         for j in range(0, size - i, WIDTH):
             store(out, at + j, load(block, i * stride + i + j))
@@ -151,7 +153,7 @@ def _eliminate(block: Floats, stride: int, size: int, first: int, stop: int, lea
         for j in range(i - i % WIDTH, size, WIDTH):
             store(block, i * stride + j, times(repeated(inverse), load(block, i * stride + j)))
         block[i * stride + i] = inverse
-    for i in range(stop, size, 4):
+    for i in range(stop, size, 4):  # Four rows at a time, so that each load serves four sums.
         for j in range(i - i % WIDTH, size, WIDTH):
             to = i * stride + j
             a, b = load(block, to), load(block, to + stride)

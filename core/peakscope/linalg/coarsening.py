@@ -8,6 +8,10 @@ from peakscope.linalg.sparse import Sparse, pattern_of, sparse_of
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
 
+# A row's *share* in a link is the link's weight over the row's degree. The row may be merged along
+# a link whose share is at least this part of its largest share, and is not negligible.
+_STRONG_PART, _NEGLIGIBLE_SHARE = 0.4, 0.01
+
 
 def coarsen(matrix: Sparse, degree: Floats) -> tuple[Sparse, Floats, Any]:
     """Merge strongly linked rows: Pᵀ S P, its degrees, and P, whose columns are orthonormal."""
@@ -29,7 +33,11 @@ def coarsen(matrix: Sparse, degree: Floats) -> tuple[Sparse, Floats, Any]:
 
 @kernel()
 def _group(start: Ints, index: Ints, value: Floats, root: Floats, group: Ints) -> int:
-    """A row gathers the free neighbours that lean on it; failing that, it joins its strongest."""
+    """Fill in each row's group, and count the groups.
+
+    A row without a group starts one, with those ungrouped neighbours that are strongly linked to
+    it. If there are none, it joins the neighbour to which it is most strongly linked.
+    """
     strongest, partner = np.zeros(len(group)), np.zeros(len(group), np.int64)
     for row in range(len(group)):
         for entry in range(start[row], start[row + 1]):
@@ -44,10 +52,10 @@ def _group(start: Ints, index: Ints, value: Floats, root: Floats, group: Ints) -
         for entry in range(start[row], start[row + 1]):
             other = index[entry]
             share = value[entry] * root[row] / root[other]
-            if group[other] < 0 and share > max(0.4 * strongest[other], 0.01):
+            if group[other] < 0 and share > max(_STRONG_PART * strongest[other], _NEGLIGIBLE_SHARE):
                 group[other], gathered = count, True
-        # A row that keeps nearly all its weight to itself is an eigenvector, and must stay one.
-        if not gathered and strongest[row] > 0.01:
+        # A row with only negligible links has an eigenvector to itself, so it stays alone.
+        if not gathered and strongest[row] > _NEGLIGIBLE_SHARE:
             if group[partner[row]] >= 0:
                 group[row] = group[partner[row]]
                 continue

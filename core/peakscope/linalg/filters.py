@@ -22,10 +22,15 @@ from peakscope.runtime.compiling import kernel
 from peakscope.runtime.workers import in_parallel
 
 TASK = "Finding eigenvectors"
-# One filtering may favour a direction by this much before the others drown in rounding.
+# One filtering may grow a direction by this much; any more, and rounding would erase the others.
 _GROWTH = 1e6
 # The entries that one panel may read in one go, which is how long cancelling can take.
 _MOST_ENTRIES = 6e8
+_MOST_DEGREE = 400
+_ABOVE_ONE = 1 + 1e-15  # Keeps a rate of growth above zero, so that it can be divided by.
+_ENTRIES_PER_PIECE = 20_000
+_LANCZOS_STEPS = 16
+_LANCZOS_MARGIN = 0.1  # So few steps fall short of the end of the spectrum.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +53,7 @@ class Filter:
 
     def _rate(self, values: Floats) -> Floats:
         centre, radius = self._interval
-        return np.arccosh(np.maximum((self._image(values) - centre) / radius, 1 + 1e-15))
+        return np.arccosh(np.maximum((self._image(values) - centre) / radius, _ABOVE_ONE))
 
     def gain(self, values: Floats, degrees: Ints) -> Floats:
         """How much eigenvectors with these `values` grow, on one scale."""
@@ -58,7 +63,9 @@ class Filter:
     def degrees_for(self, values: Floats, gains: Floats) -> Ints:
         """The degrees at which each eigenvector gains that much on the cut, as far as is safe."""
         entries = 2 * len(self.factor.value) if self.factor else len(self.matrix.value)
-        most = min(math.acosh(_GROWTH) / self._rate(np.zeros(1))[0], _MOST_ENTRIES / entries, 400)
+        most = min(
+            math.acosh(_GROWTH) / self._rate(np.zeros(1))[0], _MOST_ENTRIES / entries, _MOST_DEGREE
+        )
         needed = np.arccosh(np.maximum(gains, 1)) / self._rate(values)
         degrees: Ints = np.clip(np.ceil(needed), 1, max(2, most)).astype(np.int64)
         return degrees
@@ -84,19 +91,21 @@ class Filter:
                     else:
                         self.matrix.combine(scale, current, -scale * centre, last, keep, last)
                     current, last = last, current
-                if self.factor:  # The polynomial leaves rough directions as they are.
+                if self.factor:  # One more solve damps the largest eigenvalues further.
                     self.factor.solve(spare)
                     _copy_columns(spare, 0, rank, current, 0)
                 self.matrix.combine(-1.0, current, 1.0, current, 0.0, last)
                 _copy_columns(current, 0, own, block, first)
                 _copy_columns(last, 0, own, image, first)
 
-        in_parallel(TASK, block.shape[1] // WIDTH, work, 20_000 // len(self.matrix.value))
+        in_parallel(
+            TASK, block.shape[1] // WIDTH, work, _ENTRIES_PER_PIECE // len(self.matrix.value)
+        )
 
 
 def largest_eigenvalue(matrix: Sparse) -> float:
     """A little more than L's largest eigenvalue, from a few Lanczos steps."""
-    product, size, steps = matrix.to_scipy(), matrix.pattern.size, 16
+    product, size, steps = matrix.to_scipy(), matrix.pattern.size, _LANCZOS_STEPS
     vector = np.random.default_rng(0).choice([-1, 1], size) / math.sqrt(size)
     last, link, small = np.zeros(size), 0.0, np.zeros((steps + 1, steps))
     for step in range(steps):
@@ -104,9 +113,9 @@ def largest_eigenvalue(matrix: Sparse) -> float:
         small[step, step] = ahead @ vector
         ahead -= small[step, step] * vector
         small[step + 1, step] = link = float(np.linalg.norm(ahead))
-        last, vector = vector, ahead / max(link, 1e-300)
+        last, vector = vector, ahead / (link or 1)
     values, vectors = np.linalg.eigh(small[:steps])
-    return float(1 - values[0] + 0.1 * abs(values[0]) + link * abs(vectors[-1, 0]))
+    return float(1 - values[0] + _LANCZOS_MARGIN * abs(values[0]) + link * abs(vectors[-1, 0]))
 
 
 @kernel()

@@ -10,8 +10,16 @@ from peakscope.runtime.arrays import Ints
 from peakscope.runtime.compiling import kernel
 from peakscope.runtime.stages import stage
 
-# The dearest factor worth having, in multiplications: about a minute's work.
+# The costliest factor worth having, in multiplications: about a minute's work.
 _MOST_OPERATIONS = 1e12
+# What a factor may cost whatever the size of the graph, to count as cheap or as affordable.
+_ALWAYS_CHEAP, _ALWAYS_AFFORDABLE = 3e7, 1e10
+# On a sheet, the width² is within this many times the entries, and the multiplications within
+# this many times entries^1.5. Graphs no wider than `_ALWAYS_NARROW` rows are tried in any case.
+_SHEET_WIDTH, _SHEET_COST, _ALWAYS_NARROW = 12, 10, 550
+_AFFORDABLE_PER_ENTRY = 1e5
+# Two fronts merge if that stores no more zeros than these few, plus a part of the child's border².
+_FREE_ZEROS, _BORDER_PER_ZERO = 4, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,19 +50,19 @@ class Fronts:
 def cheap_fronts(pattern: Pattern) -> Fronts | None:
     """The fronts, if factorising beats iterating: on small graphs and flat, sheet-like ones."""
     entries = len(pattern.index)
-    if pattern.width**2 > max(12 * entries, 3e5):
+    if pattern.width**2 > max(_SHEET_WIDTH * entries, _ALWAYS_NARROW**2):
         return None
-    return _fronts(pattern, min(_MOST_OPERATIONS, 3e7 + 10 * entries**1.5))
+    return _fronts(pattern, _ALWAYS_CHEAP + _SHEET_COST * entries**1.5)
 
 
 @stage
 def affordable_fronts(pattern: Pattern) -> Fronts | None:
     """The fronts, if factorising is possible at all: for when iterating does not converge."""
-    return _fronts(pattern, min(_MOST_OPERATIONS, 1e10 + 1e5 * len(pattern.index)))
+    return _fronts(pattern, _ALWAYS_AFFORDABLE + _AFFORDABLE_PER_ENTRY * len(pattern.index))
 
 
 def _fronts(pattern: Pattern, max_operations: float) -> Fronts | None:
-    elimination = eliminate(pattern, max_operations)
+    elimination = eliminate(pattern, min(max_operations, _MOST_OPERATIONS))
     if elimination is None:
         return None
     owner = _merge_fronts(elimination.parent, elimination.border, np.bincount(elimination.step))
@@ -85,7 +93,7 @@ def _merge_fronts(parent: Ints, border: Ints, pivots: Ints) -> Ints:
     for node in range(len(parent)):
         owner[node], above = node, parent[node]
         zeros = pivots[node] * (pivots[above] + border[above] - border[node])
-        if above >= 0 and zeros <= 4 + border[node] ** 2 // 40:
+        if above >= 0 and zeros <= _FREE_ZEROS + border[node] ** 2 // _BORDER_PER_ZERO:
             owner[node] = above
             pivots[above] += pivots[node]
     for node in range(len(parent) - 1, -1, -1):

@@ -30,10 +30,13 @@ from peakscope.runtime.stages import stage
 from peakscope.runtime.workers import in_parallel
 
 TASK = "Spreading labels"
-ROW_ERROR = 1e-7
-# Rows that need more than this are cheaper to solve again by themselves.
+ROW_ERROR = 1e-7  # The error allowed in a row, as a part of the sum of its scores.
+# Rows that need a smaller absolute error than this are cheaper to solve again by themselves.
 LEAST_ERROR = 1e-30
 _STEPS_PER_CHECK = 4
+_ENTRIES_PER_PIECE = 50_000
+_LEAST_ROW_SUM = 1e-100  # Below this, the square of a row's residual could underflow.
+_LEAST_DIVISOR = 1e-280  # A lane whose sums are smaller has converged, or is empty.
 
 Rows = tuple[Ints, Ints, Floats]
 
@@ -59,7 +62,7 @@ def conjugate_gradients(
     while error > LEAST_ERROR:
         done = int(max(0, math.log(error) / math.log(LEAST_ERROR)) * 100)
         with as_part(TASK, done, 100):
-            in_parallel(TASK, count, work, 50_000 // (len(matrix.value) + 1))
+            in_parallel(TASK, count, work, _ENTRIES_PER_PIECE // (len(matrix.value) + 1))
         row = _first_unsettled(solution, residual, reached, ROW_ERROR * (1 - alpha), row)
         if row < 0:
             return solution, 0.0
@@ -91,7 +94,7 @@ def _first_unsettled(
             for lane in range(WIDTH):
                 total += solution[panel, row, lane]
                 left = max(left, abs(residual[panel, row, lane]))
-        if reached[row] and not (total > 1e-100 and left <= tolerance * total):
+        if reached[row] and not (total > _LEAST_ROW_SUM and left <= tolerance * total):
             return row
     return -1
 
@@ -136,7 +139,7 @@ def _advance(
             total = plus_product(total, own, plus_product(moved, one, rest))
         store(sums, 0, total)
         for lane in range(WIDTH):
-            ratio[lane] = squares[lane] / sums[lane] if sums[lane] > 1e-280 else 0.0
+            ratio[lane] = squares[lane] / sums[lane] if sums[lane] > _LEAST_DIVISOR else 0.0
         length, total = load(ratio, 0), repeated(0.0)
         for at in range(0, step.size, WIDTH):
             store(solution, at, plus_product(load(solution, at), length, load(step, at)))
@@ -146,7 +149,7 @@ def _advance(
             total = plus_product(total, left, left)
         store(sums, 0, total)
         for lane in range(WIDTH):
-            ratio[lane] = sums[lane] / squares[lane] if squares[lane] > 1e-280 else 0.0
+            ratio[lane] = sums[lane] / squares[lane] if squares[lane] > _LEAST_DIVISOR else 0.0
             squares[lane] = sums[lane]
         turn = load(ratio, 0)
         for at in range(0, step.size, WIDTH):

@@ -1,5 +1,7 @@
 """k-means: several starts on a weighted sample, then Lloyd's steps on every row."""
 
+from functools import partial
+
 import numpy as np
 
 from peakscope.linalg.lanes import (
@@ -13,60 +15,115 @@ from peakscope.linalg.lanes import (
 )
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
+from peakscope.runtime.progress import report
 from peakscope.runtime.workers import in_parallel
 
 _TASK = "Running k-means"
 _STARTS, _MAX_STEPS = 10, 300
+_LEAST_SAMPLE, _SAMPLE_PER_CLUSTER = 2000, 30
+_ROWS_PER_MOVE = 10_000  # The steps end once no more than one row in this many changes cluster.
+_GROUP = 4 * WIDTH  # The distances that `_distances` works on at once.
+_FAR = 1e30  # The squared distance to the nearest seed while there is none.
+# Work, in differences of coordinates: the least worth a thread, the most between two chances to
+# cancel, and the fixed cost of a row.
+_LEAST_WORK, _MOST_WORK, _WORK_PER_ROW = 500_000, 100_000_000, 2000
 
 
 def k_means(points: Floats, count: int, importance: Floats, seed: int) -> Ints:
     """A cluster for each row. Rows of greater `importance` are likelier to be sampled."""
-    random, size = np.random.default_rng(seed), len(points)
-    chance = np.minimum(1, max(2000, 30 * count) * (importance / importance.sum() + 1 / size) / 2)
-    drawn = np.flatnonzero(random.random(size) < chance) if size > 2000 else np.arange(size)
-    sample, weight = points[drawn], 1 / chance[drawn] if size > 2000 else np.ones(size)
-    draws = random.random((_STARTS, count, 2 + int(np.log(count))))
-    features = np.zeros((points.shape[1], len(sample) + -len(sample) % (4 * WIDTH)))
+    random = np.random.default_rng(seed)
+    sample, weight = _sample(points, count, importance, random)
+    seeds = _seeds(sample, weight, count, random)
+
+    def attempt(seed_rows: Ints) -> tuple[float, Floats]:
+        centres = sample[seed_rows]
+        labels = _settle(sample, weight, centres)
+        misses = sample - centres[labels]
+        return float(np.einsum("ij,ij,i->", misses, misses, weight)), centres
+
+    def best_of(start: int, stop: int) -> tuple[float, Floats]:
+        return min(map(attempt, seeds[start:stop]), key=lambda found: found[0])
+
+    # A piece cannot be cancelled, so long attempts run in turn and each spreads its own steps.
+    step_work = sample.size * count
+    grain = _STARTS if step_work > _MOST_WORK / 2 else _LEAST_WORK // step_work
+    _, centres = min(in_parallel(_TASK, _STARTS, best_of, grain), key=lambda found: found[0])
+    return _settle(points, np.ones(len(points)), centres)
+
+
+def _sample(
+    points: Floats, count: int, importance: Floats, random: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Some rows, half drawn evenly and half by importance, and how many rows each stands for."""
+    size = len(points)
+    if size <= _LEAST_SAMPLE:
+        return np.ascontiguousarray(points), np.ones(size)
+    wanted = max(_LEAST_SAMPLE, _SAMPLE_PER_CLUSTER * count)
+    chance = np.minimum(1, wanted * (importance / importance.sum() + 1 / size) / 2)
+    drawn = np.flatnonzero(random.random(size) < chance)
+    return points[drawn], 1 / chance[drawn]
+
+
+def _seeds(sample: Floats, weight: Floats, count: int, random: np.random.Generator) -> Ints:
+    """For each start, the rows at which its centres begin."""
+    trials = 2 + int(np.log(count))  # As in scikit-learn.
+    draws = random.random((_STARTS, count, trials))
+    features = np.zeros((sample.shape[1], len(sample) + -len(sample) % _GROUP))
     features[:, : len(sample)] = sample.T
+    seeds, nearest = np.empty((_STARTS, count), np.int64), np.full((_STARTS, len(sample)), _FAR)
+    at_once = max(1, _MOST_WORK // (trials * sample.size))
 
-    def attempts(start: int, stop: int) -> list[tuple[float, Floats]]:
-        found = []
-        for attempt in range(start, stop):
-            centres = sample[_spread_seeds(sample, features, weight, draws[attempt])]
-            labels = _settle(sample, weight, centres)
-            misses = sample - centres[labels]
-            found.append((float(np.einsum("ij,ij,i->", misses, misses, weight)), centres))
-        return found
+    def add(first: int, start: int, stop: int) -> None:
+        for own in range(start, stop):
+            own_draws = draws[own, : first + at_once]
+            _add_seeds(sample, features, weight, own_draws, first, nearest[own], seeds[own])
 
-    batches = in_parallel(_TASK, _STARTS, attempts, 500_000 // (sample.size * count))
-    _, centres = min((found for batch in batches for found in batch), key=lambda found: found[0])
-    return _settle(points, np.ones(size), centres)
+    for first in range(0, count, at_once):
+        in_parallel(_TASK, _STARTS, partial(add, first), _LEAST_WORK // (sample.size * count))
+    return seeds
 
 
 def _settle(points: Floats, weight: Floats, centres: Floats) -> Ints:
-    """Move `centres` by Lloyd's steps, looking only at rows that their moves may have reached."""
+    """Move `centres` by Lloyd's steps, and return each row's cluster.
+
+    A row's *margin* is how much nearer its own centre is than any other, at least. Rows whose
+    margin is still above zero after the centres' moves are not looked at.
+    """
     (size, width), count = points.shape, len(centres)
-    labels, margin = np.full(size, -1), np.full(size, -1.0)
+    labels, counted_in, margin = np.full(size, -1), np.full(size, -1), np.full(size, -1.0)
     sums, loss = np.zeros((count, width + 1)), np.zeros(count)
-    features = np.zeros((width, count + -count % (4 * WIDTH)))
+    features = np.zeros((width, count + -count % _GROUP))
 
-    def assign(start: int, stop: int) -> tuple[int, Floats]:
-        part, change = slice(start, stop), np.zeros_like(sums)
-        rows = (points[part], weight[part], labels[part], margin[part])
-        return _assign(*rows, features, loss, change), change
+    def assign(start: int, stop: int) -> None:
+        _assign(points[start:stop], labels[start:stop], margin[start:stop], features, loss)
 
-    for _ in range(_MAX_STEPS):
+    for step in range(_MAX_STEPS):
+        report(_TASK, step / _MAX_STEPS)
         features[:, :count] = centres.T
-        moved = 0
-        for changed, change in in_parallel(
-            _TASK, size, assign, max(4096, 10**8 // (features.size + 2000))
-        ):
-            moved += changed
-            sums += change
-        if moved <= size // 10_000:
+        in_parallel(_TASK, size, assign, _MOST_WORK // (features.size + _WORK_PER_ROW))
+        if _update_sums(points, weight, labels, counted_in, sums) <= size // _ROWS_PER_MOVE:
             break
         _move_centres(sums, centres, loss)
     return labels
+
+
+@kernel()
+def _update_sums(
+    points: Floats, weight: Floats, labels: Ints, counted_in: Ints, sums: Floats
+) -> int:
+    """Move relabelled rows between the clusters' sums, whose last column is weight; count them."""
+    moved = 0
+    for row in range(len(points)):
+        if labels[row] == counted_in[row]:
+            continue
+        for centre, share in ((labels[row], weight[row]), (counted_in[row], -weight[row])):
+            if centre >= 0:
+                sums[centre, -1] += share
+                for axis in range(points.shape[1]):
+                    sums[centre, axis] += share * points[row, axis]
+        counted_in[row] = labels[row]
+        moved += 1
+    return moved
 
 
 @kernel()
@@ -75,7 +132,7 @@ def _move_centres(sums: Floats, centres: Floats, loss: Floats) -> None:
     longest = 0.0
     for centre in range(len(centres)):
         squared = 0.0
-        if sums[centre, -1] > 0.5:
+        if sums[centre, -1] > 0.5:  # A row weighs at least 1, so the cluster is not empty.
             for axis in range(centres.shape[1]):
                 mean = sums[centre, axis] / sums[centre, -1]
                 squared += (mean - centres[centre, axis]) ** 2
@@ -88,9 +145,9 @@ def _move_centres(sums: Floats, centres: Floats, loss: Floats) -> None:
 
 @inlined
 def _distances(points: Floats, row: int, features: Floats, found: Floats) -> None:
-    """Squared distances from one row to the columns of `features`, a multiple of 32 of them."""
+    """Squared distances from one row to the columns of `features`, in whole groups."""
     columns, one = features.shape[1], repeated(1.0)
-    for first in range(0, columns, 4 * WIDTH):
+    for first in range(0, columns, _GROUP):
         a = b = c = d = repeated(0.0)
         for axis in range(len(features)):
             own, at = repeated(points[row, axis]), axis * columns + first
@@ -109,20 +166,11 @@ def _distances(points: Floats, row: int, features: Floats, found: Floats) -> Non
 
 
 @kernel()
-def _assign(
-    points: Floats,
-    weight: Floats,
-    labels: Ints,
-    margin: Floats,
-    features: Floats,
-    loss: Floats,
-    change: Floats,
-) -> int:
-    """Relabel rows, add what moves to `change`, and count the moves."""
-    found, moved = np.empty(features.shape[1]), 0
+def _assign(points: Floats, labels: Ints, margin: Floats, features: Floats, loss: Floats) -> None:
+    """Give the nearest centre to each row whose margin is used up."""
+    found = np.empty(features.shape[1])
     for row in range(len(points)):
-        old = labels[row]
-        margin[row] -= loss[old]
+        margin[row] -= loss[labels[row]]
         if margin[row] > 0:
             continue
         _distances(points, row, features, found)
@@ -131,26 +179,24 @@ def _assign(
             second = min(second, max(least, found[centre]))
             best = centre if found[centre] < least else best
             least = min(least, found[centre])
-        margin[row] = np.sqrt(second) - np.sqrt(least)
-        if best != old:
-            labels[row], moved = best, moved + 1
-            for centre, share in ((best, weight[row]), (old, -weight[row])):
-                if centre >= 0:
-                    change[centre, -1] += share
-                    for axis in range(points.shape[1]):
-                        change[centre, axis] += share * points[row, axis]
-    return moved
+        labels[row], margin[row] = best, np.sqrt(second) - np.sqrt(least)
 
 
 @kernel()
-def _spread_seeds(points: Floats, features: Floats, weight: Floats, draws: Floats) -> Ints:
+def _add_seeds(
+    points: Floats,
+    features: Floats,
+    weight: Floats,
+    draws: Floats,
+    first: int,
+    nearest: Floats,
+    seeds: Ints,
+) -> None:
     """Greedy k-means++: each seed is the best of a few rows drawn by their squared distance."""
     size = len(points)
-    seeds, nearest, running = np.empty(len(draws), np.int64), np.empty(size), np.empty(size)
+    running = np.empty(size)
     found, kept = np.empty(features.shape[1]), np.empty(features.shape[1])
-    for row in range(size):
-        nearest[row] = 1e30
-    for seed in range(len(draws)):
+    for seed in range(first, len(draws)):
         total, least = 0.0, np.inf
         for row in range(size):
             running[row] = total = total + weight[row] * nearest[row]
@@ -166,4 +212,3 @@ def _spread_seeds(points: Floats, features: Floats, weight: Floats, draws: Float
                 least, seeds[seed], found, kept = left, candidate, kept, found
         for row in range(size):
             nearest[row] = min(nearest[row], kept[row])
-    return seeds

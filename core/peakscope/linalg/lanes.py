@@ -3,6 +3,9 @@
 A sparse matrix is applied to a *panel* of eight columns at once, so that each index that is read
 pays for a whole cache line of arithmetic. numba does not vectorise so short a loop by itself;
 LLVM fits these vectors to whatever registers the processor has.
+
+`load` and `store` go through raw pointers. A kernel that hands them anything but a C-contiguous
+float64 array does not compile, and with NUMBA_BOUNDSCHECK=1 they check their offsets too.
 """
 
 from collections.abc import Callable
@@ -12,6 +15,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.extending import intrinsic, models, register_model
 
 from peakscope.runtime.arrays import Floats
@@ -29,7 +33,7 @@ def new_panels(*shape: int) -> Floats:
     """Zeros of shape (*shape, WIDTH), each row on a cache line of its own."""
     size = int(np.prod(shape)) * WIDTH
     room = np.zeros(size + WIDTH)
-    skip = -room.ctypes.data // 8 % WIDTH
+    skip = -room.ctypes.data // room.itemsize % WIDTH
     return room[skip : skip + size].reshape(*shape, WIDTH)
 
 
@@ -47,14 +51,25 @@ register_model(_LanesType)(_LanesModel)
 _LANES = _LanesType()
 
 
+def _require_flat_floats(array: Any) -> None:
+    if not (isinstance(array, types.Array) and array.dtype == types.float64):
+        raise TypingError(f"Lanes need an array of float64, not {array}.")
+    if array.layout != "C" or not array.aligned:
+        raise TypingError(f"Lanes need an aligned, C-contiguous array, not {array}.")
+
+
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, values[0]).data
-    return builder.bitcast(builder.gep(data, [values[1]]), _VECTOR.as_pointer())
+    array, offset = context.make_array(signature.args[0])(context, builder, values[0]), values[1]
+    if context.enable_boundscheck:
+        for lane in (offset, builder.add(offset, offset.type(WIDTH - 1))):
+            cgutils.do_boundscheck(context, builder, lane, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [offset]), _VECTOR.as_pointer())
 
 
 @_operation
 def load(_: Any, array: Any, offset: Any) -> Any:
     """The eight numbers from `offset` on in a contiguous float64 array, taken as flat."""
+    _require_flat_floats(array)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature, values), align=8)
@@ -65,6 +80,9 @@ def load(_: Any, array: Any, offset: Any) -> Any:
 @_operation
 def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     """The reverse of `load`."""
+    _require_flat_floats(array)
+    if not array.mutable:
+        raise TypingError(f"Lanes cannot be stored in {array}.")
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         builder.store(values[2], _address(context, builder, signature, values), align=8)

@@ -20,8 +20,12 @@ from peakscope.runtime.progress import report
 _WEIGHT, _MARK, _DEGREE, _CLIQUES, _LENGTH, _NEXT, _PREVIOUS, _OWNER = range(8)
 # Columns of the table of cliques, one for each step. _OUTSIDE is valid while _SEEN is the step.
 _PARENT, _SEEN, _OUTSIDE, _SIZE, _FIRST, _STOP, _PIVOT = range(7)
+# Places in the tally, which carries the search over from one call of the kernel to the next.
 _STEPS, _ELIMINATED, _POOL_USED, _SCANNED, _OPERATIONS = range(5)
 _SCANS_PER_CALL = 2e7
+_OPERATIONS_PER_SCAN = 4  # Reading one entry of a list takes as long as this many multiplications.
+_FIRST_POOL_PER_ROW = 16  # The pool holds the cliques' members, and doubles when it is full.
+_HASH_BUCKETS = 4093  # A prime, small enough for the buckets to stay in the processor's cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +40,12 @@ class Elimination:
 def eliminate(pattern: Pattern, max_operations: float) -> Elimination | None:
     """A cheap order, or None if factorising would take more multiplications than allowed."""
     size = pattern.size
-    rows, cliques = np.full((size, 8), -1, np.int32), np.full((size, 7), -1, np.int32)
+    rows, cliques = (np.full((size, last + 1), -1, np.int32) for last in (_OWNER, _PIVOT))
     rows[:, _WEIGHT], rows[:, _CLIQUES] = 1, 0
     rows[:, _LENGTH] = rows[:, _DEGREE] = np.diff(pattern.start)
     heads, buckets = np.full(size + 1, -1, np.int32), np.full(size, -1, np.int32)
-    lists, pool, tally = pattern.index.copy(), np.empty(16 * size, np.int32), np.zeros(5)
+    lists, pool = pattern.index.copy(), np.empty(_FIRST_POOL_PER_ROW * size, np.int32)
+    tally = np.zeros(_OPERATIONS + 1)
     _enlist_all(rows, heads)
     while tally[_ELIMINATED] < size:
         report("Ordering the graph", tally[_ELIMINATED] / size)
@@ -48,7 +53,7 @@ def eliminate(pattern: Pattern, max_operations: float) -> Elimination | None:
             pool = np.concatenate([pool, np.empty_like(pool)])
         _advance(pattern.start, lists, pool, rows, cliques, heads, buckets, tally, max_operations)
         # Rows linked to nearly all others make the search itself slow.
-        if tally[_OPERATIONS] > max_operations or tally[_SCANNED] > max_operations / 4:
+        if max(tally[_OPERATIONS], _OPERATIONS_PER_SCAN * tally[_SCANNED]) > max_operations:
             return None
     steps = int(tally[_STEPS])
     owner = np.where(rows[:, _OWNER] < 0, np.arange(size), rows[:, _OWNER])
@@ -222,7 +227,7 @@ def _prune(
         lists[after_cliques] = step
         rows[row, _CLIQUES], rows[row, _LENGTH] = after_cliques + 1 - base, kept + 1 - base
         rows[row, _DEGREE] = min(rows[row, _DEGREE], outside)
-        bucket = key % min(len(buckets), 4093)
+        bucket = key % min(len(buckets), _HASH_BUCKETS)
         rows[row, _PREVIOUS], rows[row, _NEXT] = bucket, buckets[bucket]
         buckets[bucket] = row
     return along

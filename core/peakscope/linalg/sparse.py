@@ -19,6 +19,8 @@ from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
 from peakscope.runtime.workers import in_parallel
 
+_ENTRIES_PER_PIECE = 600_000
+
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
@@ -61,7 +63,7 @@ class Sparse:
         """out = scale · S x + shift · x + keep · y, on panels. `out` may be `y`."""
         entries = (self.pattern.start, self.pattern.index, self.value)
         work = partial(_combine, *entries, scale, x, shift, y, keep, out)
-        pieces = 1 + len(self.value) // 600_000
+        pieces = 1 + len(self.value) // _ENTRIES_PER_PIECE
         in_parallel("Multiplying by the graph", len(x), work, -(-len(x) // pieces))
 
     def to_scipy(self) -> Any:
@@ -136,7 +138,8 @@ def _move_scaled(
 
 @inlined
 def row_product(index: Ints, first: int, value: Floats, at: int, count: int, x: Floats) -> Any:
-    """Σ value[at + j] · x[index[first + j]] over j < count. Two sums hide each other's delay."""
+    """Σ value[at + j] · x[index[first + j]] over j < count."""
+    # With two sums, the processor need not wait for one addition before it starts the next.
     even = odd = repeated(0.0)
     for pair in range(count // 2):
         # Unsigned subscripts spare numba its check for negative ones.

@@ -1,8 +1,8 @@
 """Solve (I − αS) F = Y so that every row's largest entry is right, however small the row.
 
 Scores fall geometrically with the distance from a label, to far below the smallest float. So a
-solve settles only the rows that it can vouch for; the rest are solved again, with the settled
-rows beside them as their labels, on a scale of their own.
+solve settles only the rows whose scores are well above its error. The rest are solved again on a
+scale of their own, with their settled neighbours in place of the labels.
 """
 
 import math
@@ -16,7 +16,7 @@ from peakscope.linalg.cholesky import Factor, factorise
 from peakscope.linalg.fronts import Fronts, affordable_fronts, cheap_fronts
 from peakscope.linalg.gradients import TASK, conjugate_gradients
 from peakscope.linalg.lanes import WIDTH, new_panels
-from peakscope.linalg.series import TERMS_AT_ONCE, decay, sum_series
+from peakscope.linalg.series import SMALLEST_TRUSTED, TERMS_AT_ONCE, decay, sum_series
 from peakscope.linalg.sparse import Sparse, pattern_of, sparse_of
 from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.compiling import kernel
@@ -25,13 +25,19 @@ from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import StageCache, remembering, stage
 from peakscope.runtime.workers import THREADS, in_parallel
 
-_SMALLEST_TRUSTED = 1e-270
+# The memory for solving several values of α at once.
 _USUAL_BYTES, _MOST_BYTES = 250_000_000, 600_000_000
+_MOST_SERIES_ALPHA = 0.999  # Nearer 1, conjugate gradients need far fewer products than the series.
+_MOST_ITERATED_ALPHA = 1 - 1e-6  # Nearer 1, iterating could take millions of steps.
+_COPIES_OF_SCORES = 5  # What conjugate gradients hold at once.
+_FACTOR_ENTRIES_PER_PIECE, _SCORES_PER_PIECE = 500_000, 400_000
+_LOG_RANGE = 780  # exp(−this) is well below the smallest float.
+_TIE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """F, row by row: `shares` of each class and the log of their sum. No label reaches −∞."""
+    """F, row by row: `shares` of each class and the log of their sum, −∞ if unreached."""
 
     shares: Floats
     log_total: Floats
@@ -42,7 +48,7 @@ class Scores:
 def factor_for(matrix: Sparse, alpha: float) -> Factor | None:
     """The factor of I − αS, if it is cheap. It serves any labels."""
     fronts = cheap_fronts(matrix.pattern)
-    if not fronts and alpha > 1 - 1e-6:  # Iterating could take millions of steps.
+    if not fronts and alpha > _MOST_ITERATED_ALPHA:
         fronts = affordable_fronts(matrix.pattern)
     return factorise(matrix, fronts, 1.0, alpha) if fronts else None
 
@@ -88,13 +94,12 @@ def _side_by_side(
 def _by_series(
     matrix: Sparse, alphas: list[float], rows: Ints, sources: Floats
 ) -> Iterator[Scores]:
-    # Nearer 1, conjugate gradients need far fewer products than the series.
-    shared = [alpha for alpha in alphas if alpha <= 0.999]
+    shared = [alpha for alpha in alphas if alpha <= _MOST_SERIES_ALPHA]
     place = matrix.pattern.restore(np.arange(matrix.pattern.size))
     if len(shared) > 1:
-        marks = panels_of(len(place), place[rows], sources)
+        panels = panels_of(len(place), place[rows], sources)
         reached = reached_from(matrix, rows)[matrix.pattern.order]
-        sums, floors = sum_series(matrix, shared, marks, reached)
+        sums, floors = sum_series(matrix, shared, panels, reached)
     for alpha in alphas:
         if len(shared) > 1 and alpha in shared:
             at = shared.index(alpha)
@@ -121,7 +126,7 @@ def panels_of(size: int, places: Ints, sources: Floats) -> Floats:
     """(panels, size, WIDTH) zeros, with `sources` at the rows `places`."""
     classes = sources.shape[1]
     require_memory(
-        8 * size * 5 * (classes + WIDTH),
+        8 * size * _COPIES_OF_SCORES * (classes + WIDTH),
         f"Spreading {classes:,} classes over {size:,} rows",
         "Check that the label column holds classes, not measurements or names.",
     )
@@ -143,8 +148,8 @@ def _solve(
             for panel in panels[start:stop]:
                 factor.solve(panel)
 
-        in_parallel(TASK, len(panels), work, 500_000 // len(factor.value))
-        floor = _SMALLEST_TRUSTED
+        in_parallel(TASK, len(panels), work, _FACTOR_ENTRIES_PER_PIECE // len(factor.value))
+        floor = SMALLEST_TRUSTED
     else:
         reached = reached_from(matrix, rows)[matrix.pattern.order]
         panels, floor = conjugate_gradients(matrix, alpha, panels, reached)
@@ -160,7 +165,7 @@ def scores_of(panels: Floats, place: Ints, classes: int, floor: float) -> Scores
         part = slice(start, stop)
         _share_out(panels, place[part], floor, shares[part], total[part], largest[part])
 
-    in_parallel(TASK, size, work, 400_000 // (classes + WIDTH))
+    in_parallel(TASK, size, work, _SCORES_PER_PIECE // (classes + WIDTH))
     return Scores(shares, total, largest)
 
 
@@ -173,7 +178,7 @@ def _settle_far_rows(
     links = matrix.to_scipy()[place][:, place]
     steps = dijkstra(links, indices=rows, unweighted=True, min_only=True)
     # Within this many steps any score falls below the smallest float, so later rows can wait.
-    horizon = 2 + 780 / -math.log(decay(alpha))
+    horizon = 2 + _LOG_RANGE / -math.log(decay(alpha))
     farthest, count = steps[np.isfinite(scores.log_total)].max(), int(pending.sum())
     while pending.any():
         window = np.flatnonzero(pending & (steps <= farthest + horizon))
@@ -216,11 +221,11 @@ def _share_out(
         total = most = 0.0
         at, best = np.uint64(place[row]), -1
         for column in range(shares.shape[1]):
-            score = max(panels[np.uint64(column >> 3), at, np.uint64(column & 7)], 0.0)
+            score = max(panels[np.uint64(column // WIDTH), at, np.uint64(column % WIDTH)], 0.0)
             shares[row, column] = score
             total += score
             if score > most:  # Scores equal but for rounding are a tie, which the first wins.
-                most, best = score * (1 + 1e-12), column
+                most, best = score * (1 + _TIE), column
         trusted = total > floor
         scale = 1 / total if trusted else 0.0
         for column in range(shares.shape[1]):
