@@ -96,6 +96,26 @@ def test_rows_that_no_label_reaches(route):
         assert np.array_equal(LGC(sigma=1e-200).fit(BLOBS, y).transduction_, y)
 
 
+def test_a_group_that_labels_reach_only_over_a_bridge_is_unsure():
+    result = METHOD.run(Dataset(BLOBS), given={0: "a", 60: "b"})
+    columns = result.columns()
+    assert np.array_equal(columns["unsure"], BLOB == 2)
+    assert np.flatnonzero(columns["given"]).tolist() == [0, 60]
+    assert columns["confidence"][BLOB == 2].max() < 0.51
+    assert columns["confidence"][BLOB < 2].min() > 0.99
+    assert "70 of 180 rows are unsure" in result.notes[0]
+    y = np.select([np.arange(180) == 0, np.arange(180) == 60], [0, 1], -1)
+    exact = graphs.lgc_limit(result.graph.affinity.toarray(), y, result.alpha)
+    assert np.array_equal(result.labels, exact.argmax(axis=1))
+
+
+def test_a_label_on_any_copy_counts():
+    result = METHOD.run(Dataset(np.vstack([MOONS, MOONS])), given={800: "a", 801: "b", 802: "b"})
+    once = METHOD.run(Dataset(MOONS), given={0: "a", 1: "b", 2: "b"})
+    assert np.array_equal(result.labels, np.tile(once.labels, 2))
+    assert result.most_useful_row() == once.most_useful_row()
+
+
 def test_names_as_labels():
     y = np.array(["left", "right", -1], object)[FEW]
     model = LGC().fit(MOONS, y)

@@ -16,6 +16,7 @@ from tests.reference.distances import distance_matrix
 RANDOM = np.random.default_rng(0)
 CLOUD = RANDOM.normal(size=(250, 3))
 GRID = np.array(list(itertools.product(range(15), repeat=2)), float)
+FLAGS = np.unique(RANDOM.random((300, 12)) < 0.3, axis=0).astype(float)
 KEYS = ["spectral", "feedback", "lgc"]
 KINDS = ["knn", "mutual", "epsilon", "full"]
 
@@ -40,9 +41,25 @@ def test_weights_with_sigma_follow_the_definition(X, metric, graph):
         np.testing.assert_allclose(weights(X, **settings), graphs.affinity(X, **settings))
 
 
-@pytest.mark.parametrize("k", [10, 25])
-def test_local_weights_follow_their_formula(k):
-    np.testing.assert_allclose(weights(CLOUD, k=k), graphs.local_affinity(CLOUD, k))
+@pytest.mark.parametrize("X", [CLOUD, GRID / 3, FLAGS], ids=["cloud", "grid", "flags"])
+@pytest.mark.parametrize("k", [7, 10, 25])
+def test_local_weights_follow_their_formula(X, k):
+    np.testing.assert_allclose(weights(X, k=k), graphs.local_affinity(X, k))
+
+
+@pytest.mark.parametrize("X", [GRID, FLAGS, np.eye(150)], ids=["grid", "flags", "all tied"])
+@pytest.mark.parametrize("graph", ["knn", "mutual"])
+def test_tied_distances_give_one_graph_in_any_row_order(X, graph):
+    order = np.random.default_rng(1).permutation(len(X))
+    expected = weights(X, graph=graph)[np.ix_(order, order)]
+    np.testing.assert_allclose(weights(X[order], graph=graph), expected)
+
+
+def test_copies_are_one_point_whose_first_row_holds_its_edges():
+    times = np.random.default_rng(1).integers(1, 5, len(CLOUD))
+    found, first = weights(CLOUD.repeat(times, axis=0)), np.cumsum(times) - times
+    np.testing.assert_array_equal(found[np.ix_(first, first)], weights(CLOUD))
+    assert np.count_nonzero(found) == np.count_nonzero(weights(CLOUD))
 
 
 def test_a_distance_matrix_gives_the_graph_of_its_points_whatever_the_metric():
@@ -66,7 +83,7 @@ def test_chosen_values_give_the_same_graph():
 
 
 def test_a_full_graph_that_cannot_fit_is_refused():
-    with pytest.raises(ValueError, match="Use the knn graph"):
+    with pytest.raises(ValueError, match="Set Graph to knn"):
         built(np.arange(1e6)[:, None], graph="full")
 
 

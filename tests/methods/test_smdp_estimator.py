@@ -57,3 +57,13 @@ def test_mistakes_are_named():
         SMDP().fit(bags, y).predict([bag[:, :2] for bag in bags])
     with pytest.raises(ValueError, match="two classes"), pytest.warns(UserWarning, match="two"):
         SMDP().cross_validate(bags, 0 * y)
+
+
+@pytest.mark.parametrize("classifier", ["knn", "svm"])
+def test_pandas_output_and_roc_auc(classifier):
+    random, y = np.random.default_rng(0), np.arange(30) % 2
+    bags = [random.normal(4 * label, size=(3, 2)) for label in y]
+    model = SMDP(classifier=classifier).set_output(transform="pandas")
+    assert model.fit_transform(bags, y).columns[:2].tolist() == ["smdp0", "smdp1"]
+    assert cross_val_score(model, bags, y, cv=3, scoring="roc_auc").min() == 1
+    assert hasattr(model, "predict_proba") == (classifier == "knn")

@@ -9,7 +9,7 @@ from sklearn.datasets import make_blobs, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from peakscope import FeedbackSpectral, Spectral
+from peakscope import FeedbackSpectral, Spectral, load
 from peakscope.data.dataset import Dataset
 from peakscope.methods.feedback import estimator as feedback_estimator
 from peakscope.methods.spectral import estimator
@@ -79,6 +79,29 @@ def test_the_evident_clusters_are_found_with_no_settings(X, y):
     assert same(Spectral().fit_predict(X), y)
 
 
+@pytest.mark.parametrize(("odd", "far"), [(1, 1e6), (2, 15), (4, 20), (4, 1e4)])
+def test_no_cluster_is_spent_on_a_few_odd_rows(odd, far):
+    X, y = make_blobs(600, centers=[[0, 0], [5, 0], [2, 5]], random_state=0)
+    strays = far + np.random.default_rng(0).normal(size=(odd, 2)) / 10
+    assert adjusted_rand_score(Spectral(3).fit_predict(np.vstack([X, strays]))[:600], y) > 0.9
+
+
+def test_small_integers_with_many_copies():
+    X, y = make_blobs(900, centers=[[0] * 4, [3] * 4], cluster_std=[0.4, 1], random_state=0)
+    assert adjusted_rand_score(Spectral(2).fit_predict(X.round()), y) > 0.95
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("file", "least"),
+    [("real/wdbc.npz", 0.7), ("files/breast-cancer-wisconsin.data", 0.85), ("smmp/spiral.mat", 1)],
+)
+def test_published_data_told_the_count(public_data, file, least):
+    data = load(public_data / file)
+    labels = Spectral(len(data.class_names)).fit_predict(data.X)
+    assert adjusted_rand_score(data.classes, labels) >= least
+
+
 def test_a_disconnected_graph():
     model = Spectral(4, k=10, sigma=2).fit(BLOBS)
     assert same(model.labels_, BLOB)
@@ -128,7 +151,9 @@ def test_feedback_trials_follow_the_rule():
         while held[count].max() < 7:
             count -= 1
         counts.append(count)
-        frequency += (clusterings[count] == held[count].argmax()) / 40
+        frequency += (
+            np.isin(clusterings[count], np.flatnonzero(held[count] == held[count].max())) / 40
+        )
     assert model.counts_.tolist() == counts
     assert 1 < len(set(counts)) < 9
     np.testing.assert_allclose(model.candidate_frequency_, frequency)
@@ -141,10 +166,23 @@ def test_feedback_trials_follow_the_rule():
 
 def test_feedback_reports_a_goal_that_no_count_meets():
     with pytest.warns(UserWarning, match="No count from 2 to 17 meets the goal of 4 targets"):
-        model = FeedbackSpectral().fit(BLOBS, targets=np.arange(320) < 3)
+        model = FeedbackSpectral(4).fit(BLOBS, targets=np.arange(320) < 3)
     assert not model.goal_met_
-    assert len(model.counts_) == 0
+    assert len(model.counts_) == len(model.ranking_) == 0
     assert not model.candidate_frequency_.any()
+
+
+def test_the_threshold_starts_at_no_more_than_the_targets():
+    model = FeedbackSpectral().fit(BLOBS, np.arange(320) < 3)
+    assert model.goal_met_
+    assert (model.candidate_frequency_[:3] == 1).all()
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_clusters_that_tie_for_the_most_targets_are_all_candidates(step):
+    targets = np.isin(np.arange(320), [0, 1, 2, 3, 120, 121, 122, 123])
+    model = FeedbackSpectral(min_clusters=4, max_clusters=4).fit(BLOBS[::step], targets[::step])
+    assert np.array_equal(model.candidate_frequency_[::step], BLOB < 2)
 
 
 def test_feedback_with_a_silhouette_goal():

@@ -21,18 +21,15 @@ def affinity(X, sigma, graph="knn", k=None, epsilon=None, metric="euclidean"):
 
 
 def local_affinity(X, k):
-    """The default weights, where the k-neighbour graph is connected and k is at least 10."""
+    """The default weights of distinct points whose graph is connected, for a k of at least 7."""
     distances = distance_matrix(X)
-    index, near = nearest(distances, k, ~np.eye(len(X), dtype=bool))
-    density = np.median(near[:, -1]) / near[:, -1]
-    width = near[:, -1] * np.clip(density**0.25, 2 / 3, 3 / 2)
-    lists = np.eye(len(X))
-    np.put_along_axis(lists, index, 1, axis=1)
-    shared = (lists @ lists.T + 0.5) / (k + 1)
-    ratio = distances**2 / np.outer(width, width)
-    likeness = (np.exp(-4 * ratio**1.5) * shared**5) ** min(1, k / 20)
-    weight = np.maximum(likeness, 1e-6 / np.sqrt(1 + ratio)) * np.outer(density, density) ** 1.25
-    weight *= edges(distances, "knn", k)
+    width = np.sort(distances, axis=1)[:, k]
+    joined = (distances <= width[:, None] * (1 + 1e-9)) & (distances > 0)
+    joined |= joined.T
+    gaussian = np.exp(-4 * distances**2 / np.outer(width, width))
+    weight = joined * (gaussian + 0.01 / joined.sum(axis=1).mean())
+    scale = width * np.sqrt(weight.sum(axis=1))
+    weight /= np.outer(scale, scale)
     return weight / weight.max()
 
 

@@ -10,15 +10,24 @@ from peakscope.geometry.graph.edges import (
     all_edges,
     edges_within,
     neighbour_edges,
+    neighbour_edges_with_ties,
     neighbour_lists,
 )
 from peakscope.geometry.graph.similarity import Graph, gaussian_graph, local_graph
 from peakscope.geometry.graph.weights import squared, usual_k
 from peakscope.geometry.metric import MetricSpace
+from peakscope.geometry.search.distinct import distinct_points
 from peakscope.methods.contract import Result
 from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Choice, Number, Settings
 from peakscope.runtime.stages import stage
+
+_SAMPLED = 20_000
+_FEWEST_SAMPLED = 20
+# The widest ε on a slider gives a point this many neighbours, and the graph this many edges.
+_CROWD, _CROWDED_EDGES = 300, 2e7
+# The highest k on a slider: on large data, the least of these and as many more as the arcs allow.
+_SLIDER_K, _SLIDER_K_ON_LARGE_DATA, _SLIDER_ARCS = 80, 20, 4_000_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,18 +49,22 @@ class Scales:
 
 @stage
 def _scales(space: MetricSpace) -> Scales:
-    near = neighbour_lists(space, USUAL_K).distance
-    pairs = space.between(*np.random.default_rng(0).integers(space.size, size=(2, 20_000)))
-    near, pairs = near[:: 1 + space.size // 20_000], pairs[pairs > 0]
+    near = neighbour_lists(space, USUAL_K).distance[:, :USUAL_K]
+    pairs = space.between(*np.random.default_rng(0).integers(space.size, size=(2, _SAMPLED)))
+    near, pairs = near[:: 1 + space.size // _SAMPLED], pairs[pairs > 0]
     overall = float(np.median(pairs)) if len(pairs) else 1.0
     if not near.any():
         return Scales(overall / 10, overall / 2, overall, overall)
     outer = near[near[:, -1] > 0, -1]
     close, wide = float(np.quantile(near[near > 0], 0.1)), float(np.quantile(outer, 0.9))
-    # The ε that gives a point a few hundred neighbours, or fewer if the data is very large.
-    share = min(0.5, 300 / space.size, 2e7 / space.size**2)
-    crowded = float(np.quantile(pairs, share)) if share * len(pairs) > 20 else 0.0
+    share = min(0.5, _CROWD / space.size, _CROWDED_EDGES / space.size**2)
+    crowded = float(np.quantile(pairs, share)) if share * len(pairs) > _FEWEST_SAMPLED else 0.0
     return Scales(close, wide, max(overall, wide), max(crowded, wide * 1.01))
+
+
+def _k_span(dataset: Dataset, _: Settings) -> tuple[float, float]:
+    affordable = _SLIDER_K_ON_LARGE_DATA + _SLIDER_ARCS // dataset.size
+    return 1, max(2, min(dataset.size - 1, _SLIDER_K, affordable))
 
 
 def _sigma_span(dataset: Dataset, settings: Settings) -> tuple[float, float]:
@@ -84,10 +97,7 @@ GRAPH_PARAMETERS = (
         label="Neighbours k",
         effect="A small k follows thin shapes but may break them up; a large k bridges gaps.",
         applies=lambda settings: settings.get("graph", "knn") in ("knn", "mutual"),
-        span=lambda dataset, _: (
-            1,
-            max(2, min(dataset.size - 1, 80, 20 + 4_000_000 // dataset.size)),
-        ),
+        span=_k_span,
         low=1,
         whole=True,
         scale="log",
@@ -121,6 +131,14 @@ GRAPH_PARAMETERS = (
 )
 
 
+def joining_controls(settings: Settings) -> str:
+    """The controls that join more points when raised, as a note names them."""
+    by_graph = {"epsilon": ["Radius ε"], "full": []}.get(settings["graph"], ["Neighbours k"])
+    if by_graph and settings["sigma"] is None:
+        return by_graph[0]
+    return " or ".join([*by_graph, "Width σ"])
+
+
 def graph_for(dataset: Dataset, settings: Settings) -> GraphResult:
     """The graph, with the values chosen for it and its notes. `labels` are its components."""
     names = ("graph", "k", "sigma", "epsilon")
@@ -132,6 +150,9 @@ def _build(
     space: MetricSpace, kind: str, k: int | None, sigma: float | None, epsilon: float | None
 ) -> GraphResult:
     chosen: dict[str, float] = {}
+    if sigma is None:
+        points = distinct_points(space)
+        space = points.space
     notes, most, listed = [], max(1, space.size - 1), None
     if kind == "full":
         edges = all_edges(space)
@@ -141,18 +162,20 @@ def _build(
         edges = edges_within(space, epsilon)
     else:
         if k is None:
-            chosen["k"] = k = min(usual_k(space), most)
+            chosen["k"] = k = min(usual_k(space.size), most)
         elif k > most:
-            notes.append(f"k = {k} is more than the other rows, so each is joined to all of them.")
+            notes.append(f"Neighbours k = {k} is more than there are, so all points are joined.")
         listed = min(k, most)
-        edges = neighbour_edges(space, listed, kind == "mutual")
+        join = neighbour_edges_with_ties if sigma is None else neighbour_edges
+        edges = join(space, listed, kind == "mutual")
     if sigma is None:
-        graph = local_graph(space, edges, listed, kind == "knn")
+        graph = local_graph(points, edges, listed, kind == "knn")
     else:
         graph = gaussian_graph(space, edges, sigma)
     if graph.vanished and (alone := np.sum((graph.degree == 0) & (np.diff(edges.start) > 0))):
         notes.append(
             f"σ = {sigma:.3g} is so small that {alone:,} of {space.size:,} rows lose all their "
-            "edges: the weights underflow to zero. Raise σ."
+            "edges: the weights underflow to zero. Raise Width σ."
         )
-    return GraphResult(labels=graph.component, graph=graph, chosen=chosen, notes=tuple(notes))
+    labels = graph.by_row(graph.component)
+    return GraphResult(labels=labels, graph=graph, chosen=chosen, notes=tuple(notes))

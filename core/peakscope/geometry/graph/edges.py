@@ -20,7 +20,13 @@ from peakscope.runtime.workers import in_parallel
 
 USUAL_K = 10
 _BRIDGE_ROWS = 3000
+_TIE_TOLERANCE = 1e-9  # Scaling the features leaves equal distances this close, or closer.
+_LIST_GROWTH = 4
+_LISTED_AT_ONCE = 2**22
+_SAMPLED_PAIRS = 50_000
+_NANOSECONDS_A_PIECE = 2**23
 _BYTES_PER_ENTRY = 80  # An edge's share of the graph and of all that is built on it, at the peak.
+_LOWER_K, _LOWER_EPSILON = "Lower Neighbours k.", "Lower Radius ε."
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +41,26 @@ class Edges:
         start = np.concatenate([[0], np.cumsum(kept)])[self.start]
         return Edges(start, self.index[kept], self.length[kept])
 
+    def sums(self, values: Floats) -> Floats:
+        """For each point, the sum of its edges' `values`."""
+        sums, linked = np.zeros(len(self.start) - 1), np.diff(self.start) > 0
+        sums[linked] = np.add.reduceat(values, self.start[:-1][linked])
+        return sums
+
+    def product_of_ends(self, values: Floats) -> Floats:
+        """For each edge, the product of its two points' `values`."""
+        product: Floats = np.repeat(values, np.diff(self.start))
+        product *= values.take(self.index)
+        return product
+
 
 def neighbour_lists(space: MetricSpace, k: int) -> Neighbours:
-    """At least k neighbours each, in a few sizes, so that most moves of k need no new search."""
+    """More than k neighbours each, in a few sizes, so that most moves of k need no new search."""
     listed = USUAL_K
     while listed < k:
         listed *= 2
-    _require_room(space.size * min(listed, space.size), f"A graph with k = {k:,}", "Lower k.")
-    return nearest_neighbours(space, listed)
+    _require_room(space.size * min(listed, space.size), f"A graph with k = {k:,}", _LOWER_K)
+    return nearest_neighbours(space, listed + 1)
 
 
 @stage
@@ -55,9 +73,26 @@ def neighbour_edges(space: MetricSpace, k: int, mutual: bool) -> Edges:
 
 
 @stage
+def neighbour_edges_with_ties(space: MetricSpace, k: int, mutual: bool) -> Edges:
+    """`neighbour_edges`, with every point that is as near as the k-th, whatever its row.
+
+    Only a tie too wide to list, among hundreds of points on small data, is cut by row number.
+    """
+    found = neighbour_lists(space, k)
+    if k >= space.size - 1:
+        return neighbour_edges(space, k, mutual)
+    radius = found.distance[:, k - 1] * (1 + _TIE_TOLERANCE)
+    if (found.distance[:, k] > radius).all():
+        return neighbour_edges(space, k, mutual)
+    longest = max(_LIST_GROWTH * found.index.shape[1], _LISTED_AT_ONCE // space.size)
+    arcs = _arcs_within(space, radius, found, longest, f"A graph with k = {k:,}", _LOWER_K)
+    return _symmetric(arcs, mutual)
+
+
+@stage
 def all_edges(space: MetricSpace) -> Edges:
     size = space.size
-    _require_room(size**2, f"A full graph on {size:,} points", "Use the knn graph.")
+    _require_room(size**2, f"A full graph on {size:,} points", "Set Graph to knn.")
     index, length = np.empty((size, size - 1), np.int32), np.empty((size, size - 1))
 
     def fill(start: int, stop: int) -> None:
@@ -65,46 +100,57 @@ def all_edges(space: MetricSpace) -> Edges:
         index[start:stop] = others + (others >= np.arange(start, stop)[:, None])
         length[start:stop] = np.take_along_axis(space.block(start, stop), index[start:stop], 1)
 
-    in_parallel("Measuring distances", size, fill, 2**23 // (size * space.cost))
+    in_parallel("Measuring distances", size, fill, _NANOSECONDS_A_PIECE // (size * space.cost))
     return Edges(np.arange(size + 1) * (size - 1), index.ravel(), length.ravel())
 
 
 @stage
 def edges_within(space: MetricSpace, epsilon: float) -> Edges:
-    """Pairs at most `epsilon` apart. Rows whose lists end too soon ask again for longer ones."""
+    """Pairs at most `epsilon` apart."""
     size, work = space.size, f"A graph with ε = {epsilon:.3g}"
-    sampled = space.between(
-        *np.random.default_rng(0).integers(size, size=(2, min(size**2, 50_000)))
-    )
-    _require_room(size**2 * (np.sum(sampled <= epsilon) - 1) / len(sampled), work, "Lower ε.")
-    found = neighbour_lists(space, 4 * USUAL_K)
+    pairs = np.random.default_rng(0).integers(size, size=(2, min(size**2, _SAMPLED_PAIRS)))
+    share = (np.sum(space.between(*pairs) <= epsilon) - 1) / pairs.shape[1]
+    _require_room(size**2 * share, work, _LOWER_EPSILON)
+    found = neighbour_lists(space, _LIST_GROWTH * USUAL_K)
+    arcs = _arcs_within(space, np.full(size, epsilon), found, size, work, _LOWER_EPSILON)
+    return _symmetric(arcs, False)
+
+
+def _arcs_within(
+    space: MetricSpace, radius: Floats, found: Neighbours, longest: int, work: str, remedy: str
+) -> Edges:
+    """From each point to those within its `radius`.
+
+    Points whose lists end too soon ask again for longer ones, until those hold `longest`.
+    """
+    size = space.size
     rows, k, entries = np.arange(size), found.index.shape[1], 0
     batches, parts = [(rows, found)], []
     while len(rows):
         longer = []
         for rows, found in batches:
-            near = (found.distance <= epsilon) & (found.index != rows[:, None])
-            unfinished = (found.distance[:, -1:] <= epsilon).any(axis=1) & (k < size - 1)
-            near[unfinished] = False
-            parts.append((rows[near.nonzero()[0]], found.index[near], found.distance[near]))
+            near = found.distance <= radius[rows, None]
+            unfinished = near[:, -1:].any(axis=1) & (k < min(longest, size - 1))
+            near &= (found.index != rows[:, None]) & ~unfinished[:, None]
+            parts.append(
+                (np.repeat(rows, near.sum(axis=1)), found.index[near], found.distance[near])
+            )
             longer.append(rows[unfinished])
             entries += len(parts[-1][0])
-        rows, k = np.concatenate(longer), min(size, 4 * k + 1)
-        _require_room(entries + len(rows) * k / 4, work, "Lower ε.")
-        pieces = np.array_split(rows, 1 + len(rows) * k // 2**22) if len(rows) else []
+        rows, k = np.concatenate(longer), min(size, _LIST_GROWTH * k + 1)
+        _require_room(entries + len(rows) * k / _LIST_GROWTH, work, remedy)
+        pieces = np.array_split(rows, 1 + len(rows) * k // _LISTED_AT_ONCE) if len(rows) else []
         batches = [
             (piece, neighbours_of(space, space.points[piece], k))
             for piece in tracked("Finding neighbours", pieces)
         ]
     first, second, length = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(first, kind="stable")
-    return _symmetric(
-        Edges(_starts(first, size), second[order].astype(np.int32), length[order]), False
-    )
+    return Edges(_starts(first, size), second[order].astype(np.int32), length[order])
 
 
-def with_bridges(space: MetricSpace, edges: Edges, component: Ints) -> Edges:
-    """`edges`, and the shortest edges that join their components.
+def with_bridges(space: MetricSpace, edges: Edges, component: Ints) -> tuple[Edges, Flags]:
+    """`edges` with the shortest edges that join their components, and which those are.
 
     Bridges weigh next to nothing, so on large data they are sought among an even sample.
     """
@@ -114,11 +160,12 @@ def with_bridges(space: MetricSpace, edges: Edges, component: Ints) -> Edges:
     ends = rows[_shortest_bridges(sample, component[rows])]
     first, second = np.unique(np.hstack([ends, ends[::-1]]), axis=1)
     places = edges.start[first]
-    return Edges(
+    joined = Edges(
         edges.start + _starts(first, space.size),
         np.insert(edges.index, places, second),
         np.insert(edges.length, places, space.between(first, second)),
     )
+    return joined, np.insert(np.zeros(len(edges.index), bool), places, True)
 
 
 def _shortest_bridges(space: MetricSpace, component: Ints) -> Ints:

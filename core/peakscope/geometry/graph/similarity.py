@@ -5,47 +5,82 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from peakscope.geometry.graph.edges import USUAL_K, Edges, with_bridges
 from peakscope.geometry.graph.weights import SHARPNESS, local_weights, squared
 from peakscope.geometry.metric import MetricSpace
+from peakscope.geometry.search.distinct import Distinct
 from peakscope.geometry.search.neighbours import neighbours_of
 from peakscope.linalg.sparse import Pattern, Sparse, pattern_of, sparse_of
-from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.stages import stage
 
 # Smaller weights count as zero: their products with others would lose digits.
 _LEAST_WEIGHT = 1e-300
+_NEIGHBOURS_WITHOUT_K = 4 * USUAL_K
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
     """W is `weight` on `edges`, and `normalised` is S = D^−½ W D^−½.
 
-    `widths` is σ, or each point's local width. `vanished` counts the edges left out because their
-    weights underflowed.
+    Arrays have one entry a *point*. With local weights equal rows are one point; with a σ every
+    row is its own.
+
+    Attributes
+    ----------
+    points : which rows each point stands for.
+    widths : σ, or each point's local width.
+    faint : with local weights, the edges that only keep the graph together.
+    vanished : how many edges were left out because their weights underflowed.
     """
 
-    space: MetricSpace
+    points: Distinct
     edges: Edges
     weight: Floats
     degree: Floats
     normalised: Sparse
     widths: float | Floats
-    vanished: int
+    faint: Flags | None = None
+    vanished: int = 0
+
+    @property
+    def space(self) -> MetricSpace:
+        return self.points.space
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.points.inverse)
+
+    def by_row(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The points' `values`, one a row."""
+        return values if self.space.size == self.n_rows else values[self.points.inverse]
 
     @cached_property
     def affinity(self) -> Any:
-        """W, as a SciPy sparse matrix."""
+        """W between rows, as a SciPy sparse matrix. A point's first row holds its edges."""
         from scipy.sparse import csr_matrix
 
-        arrays = (self.weight, self.edges.index, self.edges.start)
-        return csr_matrix(arrays, shape=(self.space.size,) * 2).sorted_indices()
+        start, index, rows = self.edges.start, self.edges.index, self.points.rows
+        if self.space.size < self.n_rows:
+            start, index = start[np.searchsorted(rows, np.arange(self.n_rows + 1))], rows[index]
+        return csr_matrix((self.weight, index, start), shape=(self.n_rows,) * 2).sorted_indices()
 
     @cached_property
     def component(self) -> Ints:
         """The connected component of each point."""
         found: Ints = self.normalised.pattern.restore(self.normalised.pattern.component)
+        return found
+
+    @cached_property
+    def island(self) -> Ints:
+        """The connected component of each point, were there no faint edges."""
+        if self.faint is None or not self.faint.any():
+            return self.component
+        firm = self.edges.keeping(~self.faint)
+        pattern = pattern_of(firm.start, firm.index)
+        found: Ints = pattern.restore(pattern.component)
         return found
 
 
@@ -56,18 +91,23 @@ def gaussian_graph(space: MetricSpace, edges: Edges, sigma: float) -> Graph:
     kept = weight >= _LEAST_WEIGHT
     if vanished := (len(kept) - int(np.count_nonzero(kept))) // 2:
         edges, weight = edges.keeping(kept), weight[kept]
-    return _assemble(space, edges, _pattern(edges), weight, sigma, vanished)
+    rows = np.arange(space.size)
+    points = Distinct(space, rows, np.ones_like(rows), rows)
+    degree, normalised = _normalise(edges, _pattern(edges), weight)
+    return Graph(points, edges, weight, degree, normalised, sigma, vanished=vanished)
 
 
 @stage
-def local_graph(space: MetricSpace, edges: Edges, k: int | None, bridged: bool) -> Graph:
+def local_graph(points: Distinct, edges: Edges, k: int | None, bridged: bool) -> Graph:
     """Weights on the scale of each point's own neighbourhood; `k` is that of `edges`, or None."""
-    pattern = _pattern(edges)
+    pattern, bridges = _pattern(edges), np.zeros(len(edges.index), bool)
     if bridged and pattern.component[-1]:
-        edges = with_bridges(space, edges, pattern.restore(pattern.component))
+        edges, bridges = with_bridges(points.space, edges, pattern.restore(pattern.component))
         # Bridges add nothing to the cost of factorising, which the width is there to foretell.
         pattern = replace(_pattern(edges), width=pattern.width)
-    return _assemble(space, edges, pattern, *local_weights(space, edges, k))
+    local = local_weights(points.space, edges, k, bridges)
+    degree, normalised = _normalise(edges, pattern, local.weight)
+    return Graph(points, edges, local.weight, degree, normalised, local.width, local.faint)
 
 
 def weights_from_new_points(
@@ -79,7 +119,7 @@ def weights_from_new_points(
     """
     from scipy.sparse import csr_array
 
-    found = neighbours_of(space, X, k or 4 * USUAL_K)
+    found = neighbours_of(space, X, k or _NEIGHBOURS_WITHOUT_K)
     apart = squared(space, found.distance)
     apart = apart - apart[:, :1]
     with np.errstate(over="ignore"):
@@ -97,16 +137,8 @@ def _pattern(edges: Edges) -> Pattern:
     return pattern_of(edges.start, edges.index)
 
 
-def _assemble(
-    space: MetricSpace,
-    edges: Edges,
-    pattern: Pattern,
-    weight: Floats,
-    widths: float | Floats,
-    vanished: int = 0,
-) -> Graph:
-    degree, linked = np.zeros(space.size), np.diff(edges.start) > 0
-    degree[linked] = np.add.reduceat(weight, edges.start[:-1][linked])
-    scale = np.where(linked, degree, 1) ** -0.5
-    normalised = sparse_of(pattern, edges.start, edges.index, weight, scale)
-    return Graph(space, edges, weight, degree, normalised, widths, vanished)
+def _normalise(edges: Edges, pattern: Pattern, weight: Floats) -> tuple[Floats, Sparse]:
+    """The degrees, and S."""
+    degree = edges.sums(weight)
+    scale = np.where(degree > 0, degree, 1) ** -0.5
+    return degree, sparse_of(pattern, edges.start, edges.index, weight, scale)

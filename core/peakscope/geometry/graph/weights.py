@@ -1,19 +1,32 @@
-"""The graph that is used when no σ is given."""
+"""The weights that are used when no σ is given."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from peakscope.geometry.graph.edges import USUAL_K, Edges, neighbour_lists
 from peakscope.geometry.metric import MetricSpace
-from peakscope.runtime.arrays import Floats, Ints
-from peakscope.runtime.compiling import kernel
-from peakscope.runtime.stages import stage
-from peakscope.runtime.workers import in_parallel
+from peakscope.runtime.arrays import Flags, Floats
 
 SHARPNESS = 4.0
-_FLOOR = 1e-6
-_MOST_K, _MOST_ARCS = 60, 300_000
+_REGULARISATION = 0.01
+_FAINT = 1e-6
+_MOST_DENSITY_RATIO = 1e3
+_LEAST_K, _MOST_K = 7, 30
+_MOST_ARCS = 300_000  # Beyond this, k falls back towards USUAL_K to save time.
+
+
+@dataclass(frozen=True, eq=False)
+class LocalWeights:
+    """A `weight` for each edge, at most 1, and a `width` for each point.
+
+    An edge is `faint` if it only keeps the graph together: its ends are not alike.
+    """
+
+    weight: Floats
+    width: Floats
+    faint: Flags
 
 
 def squared(space: MetricSpace, distance: Floats) -> Floats:
@@ -21,81 +34,34 @@ def squared(space: MetricSpace, distance: Floats) -> Floats:
     return distance if space.metric == "cosine" else distance * distance
 
 
-@stage
-def usual_k(space: MetricSpace) -> int:
-    """√n, from 10 to 60; less on very large data, and where neighbours spread in many directions.
+def usual_k(size: int) -> int:
+    """√n / 2, from 7 to 30, and down to 10 again on large data."""
+    most = min(_MOST_K, max(USUAL_K, _MOST_ARCS // size))
+    return min(most, max(_LEAST_K, math.isqrt(size) // 2))
 
-    There a wide neighbourhood soon takes in other clusters.
+
+def local_weights(space: MetricSpace, edges: Edges, k: int | None, bridges: Flags) -> LocalWeights:
+    """exp(−4 d² / s_i s_j), s the distance to the k-th neighbour (Zelnik-Manor & Perona, 2004).
+
+    Each point also has a little weight spread evenly over its edges, so that a few odd rows are
+    never the cheapest thing to cut off. Dividing by the root of each end's degree takes the lead
+    from hubs, and dividing by each end's s makes cuts cheap in sparse regions.
     """
-    most = min(_MOST_K, _MOST_ARCS / space.size)
-    if min(most, math.sqrt(space.size)) <= USUAL_K:
-        return USUAL_K
-    near = squared(space, neighbour_lists(space, USUAL_K).distance)
-    logs = np.log(near[near[:, 0] > 0])
-    # One over the intrinsic dimension (Levina & Bickel, NIPS 2004).
-    flatness = float(np.mean(logs[:, -1:] - logs[:, :-1])) / 2 if len(logs) else 1
-    return max(USUAL_K, int(min(most, math.sqrt(space.size) * min(1, 2.5 * flatness) ** 2)))
-
-
-def local_weights(space: MetricSpace, edges: Edges, k: int | None) -> tuple[Floats, Floats]:
-    """A weight for each edge, at most 1, and the width of each point.
-
-    An edge is strong where it is short beside the widths of its ends, where they are in a dense
-    region and, in a graph of `k` neighbours, where they have many neighbours in common.
-    """
-    found = neighbour_lists(space, max(k or 0, USUAL_K))
-    count = min(max(k or 0, USUAL_K), space.size - 1)
-    reach = np.sqrt(squared(space, found.distance[:, count - 1])) if count else np.ones(1)
-    # Copies of one point have no reach of their own. They count as densest, not as infinitely so.
-    reach = np.where(reach > 0, reach, reach[reach > 0].min() if reach.any() else 1)
-    density = np.clip(np.median(reach) / reach, 1e-3, 1e3)
-    width = reach * np.clip(density**0.25, 2 / 3, 3 / 2)
-    pull = density**1.25
-    # Small neighbourhoods give a noisy measure, which would break the graph into crumbs.
-    firmness = min(1, count / 20)
-    weight, apart = np.empty(len(edges.index)), squared(space, edges.length)
-
-    def weigh(start: int, stop: int) -> None:
-        lists = (found.index, count if k else 0)
-        ends = (edges.start, edges.index, start, stop)
-        _weigh(*ends, apart, width, pull, *lists, firmness, weight)
-
-    per_row = (len(weight) // space.size + 1) * (count + 20)
-    in_parallel("Weighing edges", space.size, weigh, 2_000_000 // per_row)
+    width = _widths(space, max(k or USUAL_K, _LEAST_K))
+    weight = np.exp(-SHARPNESS * (squared(space, edges.length) / edges.product_of_ends(width)))
+    faint = bridges | (weight < _FAINT)
+    weight += _REGULARISATION * space.size / max(1, len(weight))
+    weight[bridges] = _FAINT
+    density = np.clip(np.median(width) / width, 1 / _MOST_DENSITY_RATIO, _MOST_DENSITY_RATIO)
+    weight *= edges.product_of_ends(density / np.sqrt(np.maximum(edges.sums(weight), _FAINT)))
     weight /= weight.max(initial=0)
-    return weight, width
+    return LocalWeights(weight, width, faint)
 
 
-@kernel()
-def _weigh(
-    start: Ints,
-    index: Ints,
-    first: int,
-    stop: int,
-    apart: Floats,
-    width: Floats,
-    pull: Floats,
-    neighbours: Ints,
-    count: int,
-    firmness: float,
-    weight: Floats,
-) -> None:
-    listed, by_shared = np.zeros(len(width), np.uint8), np.empty(count + 2)
-    for shared in range(count + 2):
-        by_shared[shared] = 5 * np.log((shared + 0.5) / (count + 1)) if count else 0.0
-    for row in range(first, stop):
-        listed[row] = 1
-        for place in range(count):
-            listed[neighbours[row, place]] = 1
-        for entry in range(start[row], start[row + 1]):
-            other = index[entry]
-            shared = 1 if listed[other] else 0
-            for place in range(count):
-                shared += listed[np.uint64(neighbours[other, place])]
-            ratio = apart[entry] / (width[row] * width[other])
-            likeness = np.exp(firmness * (by_shared[shared] - SHARPNESS * ratio * np.sqrt(ratio)))
-            floor = _FLOOR / np.sqrt(1 + min(ratio, 1e6))
-            weight[entry] = max(likeness, floor) * (pull[row] * pull[other])
-        listed[row] = 0
-        for place in range(count):
-            listed[neighbours[row, place]] = 0
+def _widths(space: MetricSpace, k: int) -> Floats:
+    if space.size == 1:
+        return np.ones(1)
+    farthest = neighbour_lists(space, k).distance[:, min(k, space.size - 1) - 1]
+    width = np.sqrt(squared(space, farthest))
+    # A given matrix can put different points at distance zero.
+    return np.where(width > 0, width, width[width > 0].min() if width.any() else 1)

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import Self
 
 from numpy.typing import ArrayLike
-from sklearn.base import ClusterMixin
 
-from peakscope.methods.base import MethodEstimator
+from peakscope.methods.base import ClusterEstimator
 from peakscope.methods.dp.method import METHOD
 
 
-class DensityPeaks(ClusterMixin, MethodEstimator):  # type: ignore[misc]
+class DensityPeaks(ClusterEstimator):
     """Clustering by density peaks (Rodriguez & Laio, Science 344:1492, 2014).
 
     A centre has a high density ρ and a long distance δ to any denser point. Every other point
@@ -97,6 +96,7 @@ class DensityPeaks(ClusterMixin, MethodEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster `X`, of shape (n, d). `y` is ignored."""
         result = self._run(METHOD, self._dataset(X), halo=True)
+        self._space = result.space
         self.labels_, self.centers_, self.halo_ = result.labels, result.centers, result.halo
         self.rho_, self.delta_, self.master_ = result.rho, result.delta, result.master
         self.dc_, self.r_, self.n_clusters_ = result.dc, result.chosen["r"], len(result.centers)

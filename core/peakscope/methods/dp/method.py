@@ -31,6 +31,7 @@ class DensityPeaksResult(Result):
 
     Attributes
     ----------
+    space : the rows under the metric.
     rho, delta, master : a row's density; the distance to, and row of, its nearest denser point.
     ranking : all rows by falling λ = ρ·δ.
     centers : the centres' rows, by falling λ.
@@ -38,6 +39,7 @@ class DensityPeaksResult(Result):
     halo : which rows are less dense than their cluster's border; None unless asked for.
     """
 
+    space: MetricSpace
     rho: Floats
     delta: Floats
     master: Ints
@@ -89,6 +91,7 @@ def _compute(dataset: Dataset, settings: Settings) -> DensityPeaksResult:
         labels=labels,
         chosen={"r": r, "k": k, "n_clusters": len(chosen.rows)},
         notes=notes,
+        space=space,
         rho=graph.rho,
         delta=graph.delta,
         master=graph.master,

@@ -15,16 +15,18 @@ class FeedbackSpectral(ClusterMixin, MethodEstimator):  # type: ignore[misc]
     """Spectral clustering that finds its number of clusters from a goal (Li, Wu, Wu et al.).
 
     A trial starts at a random count and is accepted when one cluster, its *candidate group*,
-    holds at least `threshold` target rows. The paper gives neither the way to adjust the count
-    nor the weights of its mean. Ours: lower the count by one (below `min_clusters`, go on from
-    `max_clusters`), and weight each count by how often it was accepted.
+    holds at least `threshold` target rows; clusters that tie for the most are all candidates.
+    The paper gives neither the way to adjust the count nor the weights of its mean. Ours: lower
+    the count by one (below `min_clusters`, go on from `max_clusters`), and weight each count by
+    how often it was accepted.
 
     Parameters
     ----------
-    threshold : int, default 4
-        Try from a third of the targets to all of them. Higher gives fewer clusters.
+    threshold : int, optional
+        By default 4, or the number of targets if there are fewer. Try from a third of the targets
+        to all of them. Higher gives fewer clusters.
     n_trials : int, default 100
-    random_state : int, default 0
+    random_state : int, RandomState or None, default 0
         Seeds the starting counts and k-means.
     min_clusters : int, default 2
     max_clusters : int, optional
@@ -44,8 +46,8 @@ class FeedbackSpectral(ClusterMixin, MethodEstimator):  # type: ignore[misc]
     ranking_ : ndarray of shape (n,)
         The rows by falling frequency.
     goal_met_ : bool
-        If no count meets the goal there is a warning, `counts_` is empty, and the labels are
-        those of the count that came closest.
+        If no count meets the goal there is a warning, `counts_` and `ranking_` are empty, and the
+        labels are those of the count that came closest.
 
     Examples
     --------
@@ -58,9 +60,9 @@ class FeedbackSpectral(ClusterMixin, MethodEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        threshold: int = 4,
+        threshold: int | None = None,
         n_trials: int = 100,
-        random_state: int = 0,
+        random_state: int | np.random.RandomState | None = 0,
         min_clusters: int = 2,
         max_clusters: int | None = None,
         silhouette: float | None = None,

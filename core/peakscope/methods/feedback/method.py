@@ -16,12 +16,15 @@ from peakscope.methods.graph_settings import (
     GRAPH_SWEEP_LIMITS,
     GraphResult,
     graph_for,
+    joining_controls,
 )
+from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Number, Rows, Settings
 from peakscope.methods.spectral.method import RANDOM_STATE, count_span
-from peakscope.methods.spectral.stages import cluster, spectrum_for
+from peakscope.methods.spectral.stages import cluster, clustering_notes, spectrum_for
 from peakscope.runtime.arrays import Floats, Ints
 
+_USUAL_THRESHOLD, _USUAL_MOST_CLUSTERS = 4, 19  # The paper's threshold, and our highest count.
 _USUAL_SILHOUETTE = 0.25
 
 
@@ -31,7 +34,7 @@ class FeedbackResult(GraphResult):
 
     Attributes
     ----------
-    goal_met : if false, the curves are empty and both clusterings are the nearest miss.
+    goal_met : if false, curves and ranking are empty, and both clusterings are the nearest miss.
     counts, running_median, running_mean : the accepted count, and both curves, trial by trial.
     median_count, median_labels : the clustering at the final median.
     candidate_frequency : the share of trials in which each row was in the candidate group.
@@ -50,7 +53,7 @@ class FeedbackResult(GraphResult):
     eigenvalues: Floats
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        return {"candidate_frequency": self.candidate_frequency}
+        return {"candidate_frequency": self.candidate_frequency} if self.goal_met else {}
 
 
 def _compute(dataset: Dataset, settings: Settings) -> FeedbackResult:
@@ -58,31 +61,37 @@ def _compute(dataset: Dataset, settings: Settings) -> FeedbackResult:
     targets = settings["targets"] or None
     if targets and targets[-1] >= size:
         raise ValueError(f"Target row {targets[-1]} does not exist: rows run from 0 to {size - 1}.")
-    built = graph_for(dataset, settings)
+    space, built = metric_space(dataset, settings), graph_for(dataset, settings)
     graph, chosen, notes = built.graph, dict(built.chosen), list(built.notes)
     goal = settings["threshold" if targets else "silhouette"]
-    if goal is None:
+    if goal is None and targets:
+        chosen["threshold"] = goal = min(_USUAL_THRESHOLD, len(targets))
+    elif goal is None:
         chosen["silhouette"] = goal = _USUAL_SILHOUETTE
-    if not targets and (sampled := len(silhouette_rows(graph.space))) < size:
+    if not targets and (sampled := len(silhouette_rows(space))) < size:
         notes.append(f"The silhouette is measured on a sample of {sampled:,} rows.")
     least, most = settings["min_clusters"], settings["max_clusters"]
     if most is None:
-        chosen["max_clusters"] = most = min(size, max(least, min(19, math.isqrt(size))))
+        chosen["max_clusters"] = most = min(
+            size, max(least, min(_USUAL_MOST_CLUSTERS, math.isqrt(size)))
+        )
     counts = range(min(least, most, size), min(most, size) + 1)
     if least > most or most > size:
         notes.append(f"Only counts from {counts[0]} to {counts[-1]} can be tried.")
     spectrum = spectrum_for(graph, counts[-1])
-    trials = run_trials(graph, spectrum, targets, goal, counts, settings["n_trials"], seed)
+    trials = run_trials(space, graph, spectrum, targets, goal, counts, settings["n_trials"], seed)
     if goal_met := len(trials.counts) > 0:
         finals = [int(curve[-1] + 0.5) for curve in (trials.running_mean, trials.running_median)]
     else:
         finals = [max(counts, key=lambda count: trials.verdicts[count].score)] * 2
         notes.append(_failure(trials, counts, finals[0], goal, bool(targets)))
     by_mean, by_median = (cluster(graph, spectrum, count, seed) for count in finals)
+    controls = joining_controls(settings)
+    notes += clustering_notes(graph, spectrum, finals[0], by_mean.n_clusters, controls)
     return FeedbackResult(
         labels=by_mean.labels,
         chosen=chosen,
-        notes=(*notes, *by_mean.notes),
+        notes=tuple(notes),
         graph=graph,
         goal_met=goal_met,
         n_clusters=by_mean.n_clusters,
@@ -99,10 +108,11 @@ def _compute(dataset: Dataset, settings: Settings) -> FeedbackResult:
 
 def _failure(trials: Trials, counts: range, nearest: int, goal: float, marked: bool) -> str:
     aim = f"{goal} targets in one cluster" if marked else f"a silhouette of {goal:.3g}"
-    best = trials.verdicts[nearest].score
-    closest = f" Shown is the closest: {best:.3g}, with {nearest} clusters." * math.isfinite(best)
-    remedy = "Lower the threshold or mark more rows." if marked else "Lower the silhouette goal."
-    return f"No count from {counts[0]} to {counts[-1]} meets the goal of {aim}.{closest} {remedy}"
+    words = [f"No count from {counts[0]} to {counts[-1]} meets the goal of {aim}."]
+    if math.isfinite(best := trials.verdicts[nearest].score):
+        words.append(f"Shown is the closest: {best:.3g}, with {nearest} clusters.")
+    words.append("Lower Threshold t or mark more rows." if marked else "Lower Silhouette goal.")
+    return " ".join(words)
 
 
 def _fit_call(dataset: Dataset, settings: Settings) -> FitCall:
@@ -124,9 +134,8 @@ METHOD = Method(
             name="threshold",
             label="Threshold t",
             effect="How many target rows one cluster must hold. Higher gives fewer clusters.",
-            default=4,
             applies=lambda settings: bool(settings.get("targets")),
-            span=lambda _, settings: (1, max(4, len(settings.get("targets") or ()))),
+            span=lambda _, settings: (1, max(2, len(settings.get("targets") or ()))),
             low=1,
             whole=True,
         ),

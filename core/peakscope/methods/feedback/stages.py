@@ -17,16 +17,16 @@ from peakscope.runtime.stages import stage
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    """How a clustering does on the goal, and which of its clusters does best."""
+    """How a clustering does on the goal, and which of its clusters do best."""
 
     labels: Ints
     score: float
-    candidate: int
+    candidates: Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """One entry a trial, or none at all if no count meets the goal. `verdicts` are by count."""
+    """If no count meets the goal there are no counts and no ranking. `verdicts` are by count."""
 
     counts: Ints
     running_median: Floats
@@ -38,6 +38,7 @@ class Trials:
 
 @stage
 def run_trials(
+    space: MetricSpace,
     graph: Graph,
     spectrum: Eigenpairs,
     targets: tuple[int, ...] | None,
@@ -54,7 +55,7 @@ def run_trials(
             with as_part("Trying counts", len(verdicts), len(counts)):
                 labels = cluster(graph, spectrum, count, seed).labels
                 verdicts[count] = (
-                    _by_silhouette(graph.space, labels)
+                    _by_silhouette(space, labels)
                     if targets is None
                     else _by_targets(labels, targets)
                 )
@@ -63,15 +64,15 @@ def run_trials(
     starts = np.random.default_rng(seed).integers(counts.start, counts.stop, n_trials).tolist()
     ends = {start: _descend(start, counts, meets_goal) for start in sorted(set(starts))}
     accepted = np.array([ends[start] for start in starts if ends[start]], np.int64)
-    frequency = np.zeros(graph.space.size)
+    frequency = np.zeros(space.size)
     for count, times in zip(*np.unique(accepted, return_counts=True), strict=True):
-        frequency += times * (verdicts[count].labels == verdicts[count].candidate)
+        frequency += times * np.isin(verdicts[count].labels, verdicts[count].candidates)
     return Trials(
         counts=accepted,
         running_median=_running_median(accepted),
         running_mean=np.cumsum(accepted) / np.arange(1, len(accepted) + 1),
         candidate_frequency=frequency / max(1, len(accepted)),
-        ranking=np.argsort(-frequency, kind="stable"),
+        ranking=np.argsort(-frequency, kind="stable") if len(accepted) else np.empty(0, np.int64),
         verdicts=verdicts,
     )
 
@@ -95,14 +96,14 @@ def _running_median(counts: Ints) -> Floats:
 
 def _by_targets(labels: Ints, targets: tuple[int, ...]) -> Verdict:
     held = np.bincount(labels[list(targets)])
-    return Verdict(labels, int(held.max()), int(held.argmax()))
+    return Verdict(labels, int(held.max()), np.flatnonzero(held == held.max()))
 
 
 @stage
 def _by_silhouette(space: MetricSpace, labels: Ints) -> Verdict:
     if (measured := silhouette_widths(space, labels)) is None:
-        return Verdict(labels, -np.inf, 0)
+        return Verdict(labels, -np.inf, np.empty(0, np.int64))
     sampled, widths = measured
     sizes = np.bincount(sampled)
     means = np.where(sizes > 0, np.bincount(sampled, widths) / np.maximum(sizes, 1), -np.inf)
-    return Verdict(labels, float(widths.mean()), int(means.argmax()))
+    return Verdict(labels, float(widths.mean()), np.flatnonzero(means == means.max()))

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
@@ -35,7 +36,10 @@ class LGC(ClassifierMixin, MethodEstimator):  # type: ignore[misc]
     transduction_ : ndarray of shape (n,)
         Each row's class; −1 where no label can reach it.
     label_distributions_ : ndarray of shape (n, c)
-        The rows of F, scaled to sum to 1; zeros where no label can reach.
+        The rows of F, scaled to sum to 1; zeros where no label can reach. They are all but
+        even in a group that lies apart from every labelled row.
+    unsure_ : ndarray of bool, shape (n,)
+        The rows whose class has less than two thirds, or that lie apart from every labelled row.
     affinity_matrix_ : sparse matrix of shape (n, n)
 
     Examples
@@ -66,23 +70,29 @@ class LGC(ClassifierMixin, MethodEstimator):  # type: ignore[misc]
         self.epsilon = epsilon
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Spread the labels `y`, of shape (n,) and −1 where unlabelled, over the rows of `X`."""
-        points, labels = self._dataset(X), column_or_1d(y, warn=True)
+        """Spread the labels `y`, of shape (n,), over the rows of `X`.
+
+        −1, "-1", None and NaN mark the unlabelled rows.
+        """
+        points, labels = self._dataset(X), column_or_1d(_as_array(y), warn=True)
         check_consistent_length(points.X, labels)
-        # NumPy turns −1 into text when it stands among names.
-        known = labels != ("-1" if labels.dtype.kind == "U" else -1)
+        known = ~pd.isna(labels)
+        known[known] = ~pd.Series(labels[known], dtype=object).isin([-1, "-1"]).to_numpy()
         if not known.any():
-            raise ValueError("LGC needs a few labelled rows, but every entry of y is −1.")
-        check_classification_targets(labels[known])
+            raise ValueError("LGC needs a few labelled rows, but every entry of y is −1 or blank.")
+        given = labels[known]
+        if given.dtype == object and not isinstance(given[0], str):  # Numbers beside None.
+            given = np.array(given.tolist())
+        check_classification_targets(given)
         codes = np.full(len(labels), np.nan)
-        self.classes_, codes[known] = np.unique(labels[known], return_inverse=True)
+        self.classes_, codes[known] = np.unique(given, return_inverse=True)
         dataset = Dataset(points.X, codes, kind=points.kind)
         result = self._run(METHOD, dataset, labels_per_class=dataset.size)
         self.transduction_ = self._named(result.labels)
-        self.label_distributions_ = result.distributions
+        self.label_distributions_, self.unsure_ = result.distributions, result.spread.unsure
         self.affinity_matrix_ = result.graph.affinity
         self._space, self._k = result.graph.space, self.k or result.chosen.get("k")
-        self._widths = result.graph.widths
+        self._widths, self._rows = result.graph.widths, result.graph.points.rows
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
@@ -90,7 +100,7 @@ class LGC(ClassifierMixin, MethodEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         points = self._points(X, reset=False)
         weights = weights_from_new_points(self._space, self._widths, points, self._k)
-        shares = weights @ self.label_distributions_
+        shares = weights @ self.label_distributions_[self._rows]
         totals = shares.sum(axis=1, keepdims=True)
         scaled: Floats = shares / np.where(totals > 0, totals, 1)
         return scaled
@@ -111,3 +121,8 @@ class LGC(ClassifierMixin, MethodEstimator):  # type: ignore[misc]
                 -1,
             )
         return names[labels]
+
+
+def _as_array(y: ArrayLike) -> ArrayLike:
+    """NumPy would turn a NaN that stands among names in a list into the name "nan"."""
+    return np.asarray(pd.Series(y)) if isinstance(y, list | tuple) and np.ndim(y) == 1 else y

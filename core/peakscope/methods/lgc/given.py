@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from peakscope.data.dataset import Dataset
-from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.arrays import Ints
 from peakscope.runtime.stages import stage
 
 USUAL_PER_CLASS = 3
@@ -19,12 +19,6 @@ class Given:
     classes: Ints
     class_names: tuple[str, ...]
     per_class: int | None = None
-
-    def one_hot(self) -> Floats:
-        """The labelled rows of Y."""
-        marks = np.zeros((len(self.rows), len(self.class_names)))
-        marks[np.arange(len(self.rows)), self.classes] = 1
-        return marks
 
 
 @stage

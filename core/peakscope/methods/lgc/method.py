@@ -15,10 +15,18 @@ from peakscope.methods.graph_settings import (
     GRAPH_SWEEP_LIMITS,
     GraphResult,
     graph_for,
+    joining_controls,
 )
 from peakscope.methods.lgc.given import Given, given_by_data, given_by_hand
 from peakscope.methods.lgc.script import fit_call
-from peakscope.methods.lgc.stages import Spread, after_steps, limit, limits, most_useful_row
+from peakscope.methods.lgc.stages import (
+    Spread,
+    after_steps,
+    in_groups,
+    limit,
+    limits,
+    most_useful_row,
+)
 from peakscope.methods.parameters import LabelledRows, Number, Settings
 from peakscope.runtime.arrays import Floats, Ints
 
@@ -42,7 +50,9 @@ class LGCResult(GraphResult):
         return self.spread.confidence
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        return {"confidence": self.confidence}
+        given = np.zeros(len(self.labels), bool)
+        given[self.given.rows] = True
+        return {"confidence": self.confidence, "given": given, "unsure": self.spread.unsure}
 
     def shown_rows(self) -> Ints:
         return self.given.rows
@@ -84,7 +94,12 @@ def _result(settings: Settings, built: GraphResult, given: Given, spread: Spread
     if unreached := np.count_nonzero(spread.labels < 0):
         notes += (
             f"{unreached:,} of {len(spread.labels):,} rows are unreached: no path in the graph "
-            "leads to them from a label. Label one of them, or raise k, ε or σ.",
+            f"leads to them from a label. Label one, or raise {joining_controls(settings)}.",
+        )
+    if cut_off := np.count_nonzero(spread.cut_off & built.graph.by_row(in_groups(built.graph))):
+        notes += (
+            f"{cut_off:,} of {len(spread.labels):,} rows are unsure: they lie apart from every "
+            "labelled row, so their class is a guess. Label one of them.",
         )
     return LGCResult(
         labels=spread.labels,

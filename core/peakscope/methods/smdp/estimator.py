@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassifierMixin, TransformerMixin
+from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
@@ -12,14 +13,17 @@ from peakscope.data.dataset import Dataset
 from peakscope.geometry.bags import Bags
 from peakscope.methods.base import MethodEstimator
 from peakscope.methods.contract import Validation
+from peakscope.methods.smdp.classifiers import Classifier, NearestVote, verdict
 from peakscope.methods.smdp.method import METHOD
 from peakscope.methods.smdp.model import committee_for, trained
 from peakscope.methods.smdp.stages import as_bags
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.stages import remembering
 
+_TIE_BREAK = 1e-9
 
-class SMDP(ClassifierMixin, TransformerMixin, MethodEstimator):  # type: ignore[misc]
+
+class SMDP(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, MethodEstimator):  # type: ignore[misc]
     """Semi-supervised multi-instance learning with density peaks (Yang, Zhang & Min, 2020).
 
     Density peaks picks representative bags, labelled or not. A bag becomes the vector of its
@@ -103,6 +107,7 @@ class SMDP(ClassifierMixin, TransformerMixin, MethodEstimator):  # type: ignore[
         with remembering():
             self._model = trained(joined, classes, committee_for(joined, classes, settings))
         self.centers_ = self._model.members[0].centers
+        self._n_features_out = len(self.centers_)
         self.settings_ = [member.recipe.settings() for member in self._model.members]
         return self
 
@@ -115,6 +120,28 @@ class SMDP(ClassifierMixin, TransformerMixin, MethodEstimator):  # type: ignore[
         """The class of each bag."""
         check_is_fitted(self, "centers_")
         return self.classes_[self._model.predict(self._bags(X, reset=False))]
+
+    def decision_function(self, X: Any) -> Floats:
+        """Each class's margin, (n_bags, n_classes); with two classes, the second's lead."""
+        margins = self._margins(X)
+        return margins[:, 1] - margins[:, 0] if margins.shape[1] == 2 else margins
+
+    @available_if(lambda self: self.classifier == "knn" and not self.tune)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Floats:
+        """(n_bags, n_classes): each class's share of the neighbours' votes."""
+        votes = self._margins(X) + 1
+        shares: Floats = votes / votes.sum(axis=1, keepdims=True)
+        return shares
+
+    def _margins(self, X: Any) -> Floats:
+        """The members' mean margins. Of tied classes, the one that `predict` gives leads."""
+        check_is_fitted(self, "centers_")
+        bags = self._bags(X, reset=False)
+        opinions = [(member.classifier, member.transform(bags)) for member in self._model.members]
+        each = [_steady_margins(classifier, vectors) for classifier, vectors in opinions]
+        margins: Floats = np.mean(each, axis=0, dtype=np.float64)
+        margins[np.arange(bags.size), verdict(opinions)] += _TIE_BREAK
+        return margins
 
     def cross_validate(
         self, bags: Any, y: ArrayLike, unlabeled: Any = None, **protocol: Any
@@ -160,6 +187,13 @@ class SMDP(ClassifierMixin, TransformerMixin, MethodEstimator):  # type: ignore[
         bags = as_bags(list(X))
         self._points(bags.instances[:1], reset=reset)
         return bags
+
+
+def _steady_margins(classifier: Classifier, vectors: Floats) -> Floats:
+    """An SVM's single-precision sums depend on the batch, so it sees one bag at a time."""
+    if isinstance(classifier, NearestVote):
+        return classifier.margins(vectors)
+    return np.vstack([classifier.margins(vector[None]) for vector in vectors])
 
 
 def _holds_tables(X: Any) -> bool:

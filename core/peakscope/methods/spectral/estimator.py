@@ -2,14 +2,14 @@
 
 from typing import Self
 
+from numpy.random import RandomState
 from numpy.typing import ArrayLike
-from sklearn.base import ClusterMixin
 
-from peakscope.methods.base import MethodEstimator
+from peakscope.methods.base import ClusterEstimator
 from peakscope.methods.spectral.method import METHOD
 
 
-class Spectral(ClusterMixin, MethodEstimator):  # type: ignore[misc]
+class Spectral(ClusterEstimator):
     """Spectral clustering (Ng, Jordan & Weiss, NIPS 2001) on a sparse similarity graph.
 
     Takes the eigenvectors of L = I − D^−½ W D^−½ with the smallest eigenvalues, scales their rows
@@ -30,7 +30,7 @@ class Spectral(ClusterMixin, MethodEstimator):  # type: ignore[misc]
         between neighbours. By default each point has its own width.
     metric : {"euclidean", "cosine", "precomputed"}, default "euclidean"
         With "precomputed", `X` is an (n, n) matrix of distances.
-    random_state : int, default 0
+    random_state : int, RandomState or None, default 0
         Seeds k-means.
     epsilon : float, optional
         The radius of the "epsilon" graph. By default nine points in ten have ten neighbours in it.
@@ -44,6 +44,7 @@ class Spectral(ClusterMixin, MethodEstimator):  # type: ignore[misc]
         Ascending: one for each cluster and, if there are rows enough, at least two more.
     embedding_ : ndarray of shape (n, n_clusters)
     affinity_matrix_ : sparse matrix of shape (n, n)
+        With no `sigma`, equal rows are one point, and the first of them holds its edges.
 
     Examples
     --------
@@ -61,7 +62,7 @@ class Spectral(ClusterMixin, MethodEstimator):  # type: ignore[misc]
         k: int | None = None,
         sigma: float | None = None,
         metric: str = "euclidean",
-        random_state: int = 0,
+        random_state: int | RandomState | None = 0,
         epsilon: float | None = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -75,7 +76,7 @@ class Spectral(ClusterMixin, MethodEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster the rows of `X`, of shape (n, d). `y` is ignored."""
         result = self._run(METHOD, self._dataset(X))
-        self.labels_ = result.labels
+        self.labels_, self._space = result.labels, result.space
         self.n_clusters_ = result.n_clusters
         self.eigenvalues_ = result.eigenvalues
         self.embedding_ = result.embedding

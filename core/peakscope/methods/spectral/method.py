@@ -3,16 +3,26 @@
 from dataclasses import dataclass
 
 from peakscope.data.dataset import Dataset
+from peakscope.geometry.metric import MetricSpace
 from peakscope.methods.contract import Method
 from peakscope.methods.graph_settings import (
     GRAPH_PARAMETERS,
     GRAPH_SWEEP_LIMITS,
     GraphResult,
     graph_for,
+    joining_controls,
 )
+from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Number, Settings
-from peakscope.methods.spectral.stages import clearest_count, cluster, spectrum_for
+from peakscope.methods.spectral.stages import (
+    clearest_count,
+    cluster,
+    clustering_notes,
+    spectrum_for,
+)
 from peakscope.runtime.arrays import Floats
+
+_SLIDER_COUNT, _SLIDER_COUNT_ON_LARGE_DATA, _LARGE_SIZE = 100, 40, 200_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -20,17 +30,20 @@ class SpectralResult(GraphResult):
     """
     Attributes
     ----------
+    space : all rows under the metric, copies too.
     eigenvalues : the smallest of I − S, ascending: one for each cluster and at least two more.
     embedding : (n, count); the eigenvectors, their rows scaled to unit length.
     """
 
+    space: MetricSpace
     n_clusters: int
     eigenvalues: Floats
     embedding: Floats
 
 
 def count_span(dataset: Dataset, _: Settings) -> tuple[float, float]:
-    return 1, max(2, min(dataset.size, 100 if dataset.size <= 200_000 else 40))
+    most = _SLIDER_COUNT if dataset.size <= _LARGE_SIZE else _SLIDER_COUNT_ON_LARGE_DATA
+    return 1, max(2, min(dataset.size, most))
 
 
 RANDOM_STATE = Number(
@@ -54,12 +67,14 @@ def _compute(dataset: Dataset, settings: Settings) -> SpectralResult:
         count = dataset.size
     spectrum = spectrum_for(graph, count)
     clustering = cluster(graph, spectrum, count, settings["random_state"])
+    found, controls = clustering.n_clusters, joining_controls(settings)
     return SpectralResult(
         labels=clustering.labels,
         chosen=chosen,
-        notes=notes + clustering.notes,
+        notes=notes + clustering_notes(graph, spectrum, count, found, controls),
         graph=graph,
-        n_clusters=clustering.n_clusters,
+        space=metric_space(dataset, settings),
+        n_clusters=found,
         eigenvalues=spectrum.values,
         embedding=clustering.embedding,
     )

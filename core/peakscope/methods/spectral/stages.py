@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.geometry.graph.edges import USUAL_K, neighbour_lists
 from peakscope.geometry.graph.similarity import Graph
 from peakscope.geometry.graph.spectrum import graph_spectrum, rough_eigenvalues
 from peakscope.geometry.metric import MetricSpace
+from peakscope.geometry.search.distinct import distinct_points
 from peakscope.geometry.search.neighbours import neighbours_of
 from peakscope.linalg.eigen import Eigenpairs
 from peakscope.linalg.kmeans import k_means
@@ -15,6 +15,8 @@ from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.stages import stage
 
 _BEYOND = 2
+_LATER_BATCHES = 64
+_NO_WEIGHT = 1e-13  # An eigenvalue below this is a cut that costs nothing.
 _BATCHES = (8, 12, 24, 36, 48, 72, 104)
 # The highest automatic count, by number of rows: small data has few clusters, large data is slow.
 _SURVEYS = ((2000, 35), (20_000, 72), (300_000, 48), (np.inf, 23))
@@ -27,13 +29,14 @@ class Clustering:
     labels: Ints
     n_clusters: int
     embedding: Floats
-    notes: tuple[str, ...]
 
 
 def spectrum_for(graph: Graph, count: int) -> Eigenpairs:
     """Eigenpairs for `count` clusters and a few more. Nearby counts share one batch."""
     wanted = count + _BEYOND
-    batch = next((batch for batch in _BATCHES if batch >= wanted), wanted + -wanted % 64)
+    batch = next(
+        (batch for batch in _BATCHES if batch >= wanted), wanted + -wanted % _LATER_BATCHES
+    )
     return graph_spectrum(graph, min(batch, graph.space.size))
 
 
@@ -46,7 +49,7 @@ def clearest_count(graph: Graph) -> int:
     small by nature: so of several clean cuts the finest wins.
     """
     size = graph.space.size
-    distinct = int(np.count_nonzero(_first_copies(graph.space) == np.arange(size)))
+    distinct = distinct_points(graph.space).space.size
     surveyed = next(most for rows, most in _SURVEYS if size <= rows)
     most = min(surveyed, max(2, size // 4), size - 2, distinct)
     if most < 2 or np.count_nonzero(graph.degree) < 3:
@@ -62,6 +65,7 @@ def clearest_count(graph: Graph) -> int:
 def cluster(graph: Graph, spectrum: Eigenpairs, count: int, seed: int) -> Clustering:
     """k-means on the first `count` eigenvectors, their rows scaled to unit length."""
     vectors = spectrum.vectors[:, :count]
+    count = vectors.shape[1]
     squares = np.einsum("ij,ij->i", vectors, vectors)
     placed = squares > 0
     embedding = vectors / np.sqrt(np.where(placed, squares, 1))[:, None]
@@ -71,9 +75,9 @@ def cluster(graph: Graph, spectrum: Eigenpairs, count: int, seed: int) -> Cluste
         labels = np.empty(len(placed), np.int64)
         labels[placed] = k_means(embedding[placed], count, squares[placed], seed)
         labels[~placed] = labels[placed][_nearest_placed(graph.space, placed)]
-    labels = _by_first_appearance(labels[_first_copies(graph.space)])
-    found = int(labels.max()) + 1
-    return Clustering(labels, found, embedding, _notes(graph, spectrum, count, found))
+    equal = distinct_points(graph.space)  # Under a σ, equal rows are points of their own.
+    labels = _by_first_appearance(labels[equal.rows])[equal.inverse]
+    return Clustering(graph.by_row(labels), int(labels.max()) + 1, graph.by_row(embedding))
 
 
 def _nearest_placed(space: MetricSpace, placed: Flags) -> Ints:
@@ -83,44 +87,38 @@ def _nearest_placed(space: MetricSpace, placed: Flags) -> Ints:
     return neighbours_of(space.subset(rows), queries, 1).index[:, 0]
 
 
-@stage
-def _first_copies(space: MetricSpace) -> Ints:
-    """For each row, the first row equal to it."""
-    rows = np.arange(space.size)
-    if space.size == 1:
-        return rows
-    found = neighbour_lists(space, USUAL_K)
-    return np.where(found.distance[:, 0] == 0, np.minimum(rows, found.index[:, 0]), rows)
-
-
 def _by_first_appearance(labels: Ints) -> Ints:
     first = np.full(labels.max() + 1, len(labels))
     np.minimum.at(first, labels, np.arange(len(labels)))
     return np.argsort(np.argsort(first))[labels]
 
 
-def _notes(graph: Graph, spectrum: Eigenpairs, count: int, found: int) -> tuple[str, ...]:
+def clustering_notes(
+    graph: Graph, spectrum: Eigenpairs, count: int, found: int, controls: str
+) -> tuple[str, ...]:
+    """What to know where `count` clusters were asked for. Raising `controls` joins more points."""
     notes = []
     alone = int(np.sum(graph.degree == 0))
     pieces = int(graph.component.max()) + 1 - alone
-    remedy = "Raise σ, or k or ε." if graph.vanished else "Raise k or ε."
     if pieces > count > 1:
         notes.append(
             f"The graph falls into {pieces:,} separate pieces, more than the {count} clusters. The "
-            f"largest pieces are the clusters and other rows join the nearest. {remedy}"
+            f"largest pieces are the clusters and other rows join the nearest. Raise {controls}."
         )
-    elif count > 1 and len(spectrum.values) > count and spectrum.values[count] < 1e-13:
+    elif count > 1 and len(spectrum.values) > count and spectrum.values[count] < _NO_WEIGHT:
         notes.append(
             f"The graph has more than {count} pieces with next to no weight between them, so "
-            "which of them share a cluster is arbitrary. Raise σ, or ask for more clusters."
+            f"which of them share a cluster is arbitrary. Raise Clusters or {controls}."
         )
-    if alone and count > 1:
-        notes.append(f"Rows with no edge ({alone:,}) take the cluster of the nearest row. {remedy}")
+    if alone and found > 1:
+        notes.append(
+            f"Rows with no edge ({alone:,}) take the cluster of the nearest row. Raise {controls}."
+        )
     if found < count:
         notes.append(f"Only {found} of the {count} clusters can be told apart: rows are too alike.")
     if not spectrum.converged:
         change = "Lower" if spectrum.values[-1] > 0.5 else "Raise"
         notes.append(
-            f"The eigenvalues are too close together to be found exactly. {change} σ or k."
+            f"The eigenvalues are too close together to be found exactly. {change} {controls}."
         )
     return tuple(notes)
