@@ -27,7 +27,8 @@ def local_affinity(X, k):
     joined = (distances <= width[:, None] * (1 + 1e-9)) & (distances > 0)
     joined |= joined.T
     gaussian = np.exp(-4 * distances**2 / np.outer(width, width))
-    weight = joined * (gaussian + 0.01 / joined.sum(axis=1).mean())
+    odd = (joined & (width[:, None] > 3 * width)).sum(axis=1) > joined.sum(axis=1) / 2
+    weight = joined * (gaussian + 1e-6 + (odd[:, None] | odd) * 0.01 / joined.sum(axis=1).mean())
     scale = width * np.sqrt(weight.sum(axis=1))
     weight /= np.outer(scale, scale)
     return weight / weight.max()

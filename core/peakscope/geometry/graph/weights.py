@@ -10,10 +10,11 @@ from peakscope.geometry.metric import MetricSpace
 from peakscope.runtime.arrays import Flags, Floats
 
 SHARPNESS = 4.0
+_ODD_RATIO = 3
 _REGULARISATION = 0.01
 _FAINT = 1e-6
 _MOST_DENSITY_RATIO = 1e3
-_LEAST_K, _MOST_K = 7, 30
+_LEAST_K, _MOST_K = 7, 20
 _MOST_ARCS = 300_000  # Beyond this, k falls back towards USUAL_K to save time.
 
 
@@ -35,7 +36,7 @@ def squared(space: MetricSpace, distance: Floats) -> Floats:
 
 
 def usual_k(size: int) -> int:
-    """√n / 2, from 7 to 30, and down to 10 again on large data."""
+    """√n / 2, from 7 to 20, and down to 10 again on large data."""
     most = min(_MOST_K, max(USUAL_K, _MOST_ARCS // size))
     return min(most, max(_LEAST_K, math.isqrt(size) // 2))
 
@@ -43,14 +44,15 @@ def usual_k(size: int) -> int:
 def local_weights(space: MetricSpace, edges: Edges, k: int | None, bridges: Flags) -> LocalWeights:
     """exp(−4 d² / s_i s_j), s the distance to the k-th neighbour (Zelnik-Manor & Perona, 2004).
 
-    Each point also has a little weight spread evenly over its edges, so that a few odd rows are
+    An odd point also has a little weight spread evenly over its edges, so that a few of them are
     never the cheapest thing to cut off. Dividing by the root of each end's degree takes the lead
     from hubs, and dividing by each end's s makes cuts cheap in sparse regions.
     """
     width = _widths(space, max(k or USUAL_K, _LEAST_K))
     weight = np.exp(-SHARPNESS * (squared(space, edges.length) / edges.product_of_ends(width)))
     faint = bridges | (weight < _FAINT)
-    weight += _REGULARISATION * space.size / max(1, len(weight))
+    weight += _FAINT
+    weight[_at_odd_points(edges, width)] += _REGULARISATION * space.size / max(1, len(weight))
     weight[bridges] = _FAINT
     density = np.clip(np.median(width) / width, 1 / _MOST_DENSITY_RATIO, _MOST_DENSITY_RATIO)
     weight *= edges.product_of_ends(density / np.sqrt(np.maximum(edges.sums(weight), _FAINT)))
@@ -65,3 +67,12 @@ def _widths(space: MetricSpace, k: int) -> Floats:
     width = np.sqrt(squared(space, farthest))
     # A given matrix can put different points at distance zero.
     return np.where(width > 0, width, width[width > 0].min() if width.any() else 1)
+
+
+def _at_odd_points(edges: Edges, width: Floats) -> Flags:
+    """The edges with an end that is far wider than most of the points that it is joined to."""
+    counts = np.diff(edges.start)
+    to_narrow = np.repeat(width / _ODD_RATIO, counts) > width.take(edges.index)
+    odd = 2 * edges.sums(to_narrow.astype(np.float32)) > counts
+    found: Flags = np.repeat(odd, counts) | odd.take(edges.index)
+    return found
