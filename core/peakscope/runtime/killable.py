@@ -1,7 +1,8 @@
 """Calls that cannot be interrupted, such as a user's own method, run in a child process.
 
 That is for the server, where Cancel must work and a crash must not end everybody's visit.
-Elsewhere the call is made in place. Children are kept for the next call, so sliders stay live.
+Elsewhere the call is made in place, unless `everywhere`. Children are kept for the next call, so
+sliders stay live.
 """
 
 import contextlib
@@ -37,10 +38,10 @@ def use_child_processes() -> None:
     _enabled.set()
 
 
-def run_killable(task: str, call: Callable[[], Returned]) -> Returned:
+def run_killable(task: str, call: Callable[[], Returned], everywhere: bool = False) -> Returned:
     """The value of `call`, which must not raise. The watcher can cancel it at any time."""
     report(task, 0)
-    if not _enabled.is_set():
+    if not (everywhere or _enabled.is_set()):
         return call()
     import cloudpickle
 
