@@ -19,7 +19,7 @@ from sklearn.datasets import make_blobs
 from benchmarks.lgc import three_a_class
 from benchmarks.timing import Row, best_time, print_table
 from peakscope.data.dataset import Dataset
-from peakscope.linalg import eigen, fronts, spreading
+from peakscope.linalg import eigen, fronts, spreading, subspace
 from peakscope.linalg.sparse import Pattern, Sparse
 from peakscope.methods.lgc.method import METHOD as LGC
 from peakscope.methods.spectral import stages
@@ -95,8 +95,9 @@ def factorising(library: Callable[[Any], Solve]) -> Iterator[None]:
         return LibraryFactor(shape, range(shape.value_start[-1]), library(system))
 
     with ExitStack() as stack:
-        for module in (eigen, spreading):
+        for module in (subspace, spreading):
             stack.enter_context(patch.object(module, "factorise", factorise))
+        for module in (eigen, subspace, spreading):
             stack.enter_context(patch.object(module, "cheap_fronts", _free_fronts))
         yield
 
@@ -150,7 +151,7 @@ def cholesky_rows(size: int = 100_000, count: int = 10) -> Iterator[Row]:
 
 
 def k_means_rows() -> Iterator[Row]:
-    for size, count in [(1500, 6), (10_000, 20), (100_000, 20)]:
+    for size, count in [(1500, 6), (10_000, 20), (100_000, 20), (100_000, 100)]:
         plain, _ = blobs(size, count)
         with remembering():
             SPECTRAL.run(plain, n_clusters=count)

@@ -4,7 +4,7 @@ import pytest
 from scipy.sparse import csr_array, random_array
 from sklearn.cluster import KMeans
 
-from peakscope.linalg import cholesky, eigen, kmeans, ordering
+from peakscope.linalg import cholesky, dense, eigen, filters, kmeans, ordering, subspace
 from peakscope.linalg.fronts import affordable_fronts
 from peakscope.linalg.kmeans import k_means
 from peakscope.linalg.lanes import load, new_panels, store
@@ -86,13 +86,50 @@ def test_eigenvalues_by_every_route(name, factorised, monkeypatch):
     W = GRAPHS[name]()
     matrix, degree = as_sparse(W)
     exact = graphs.spectrum(W)[0]
-    monkeypatch.setattr(eigen, "cheap_fronts", affordable_fronts if factorised else lambda _: None)
+    fronts = affordable_fronts if factorised else lambda _: None
+    for module in (eigen, subspace):
+        monkeypatch.setattr(module, "cheap_fronts", fronts)
     for large, count in [(20_000, 8), (20_000, 24), (300, 3)]:
         monkeypatch.setattr(eigen, "_LARGE_SIZE", large)
         found = eigen.smallest_eigenpairs(matrix, degree, count)
         assert found.converged
         np.testing.assert_allclose(found.values, exact[:count], atol=1e-6)
         np.testing.assert_allclose(found.vectors.T @ found.vectors, np.eye(count), atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["plane", "many features"])
+def test_a_filter_that_pauses_at_every_step_gives_the_same_vectors(name, monkeypatch):
+    matrix, degree = as_sparse(GRAPHS[name]())
+    whole = eigen.smallest_eigenpairs(matrix, degree, 24)
+    monkeypatch.setattr(filters, "_MOST_ENTRIES", 1)
+    monkeypatch.setattr(filters, "_LEAST_ENTRIES", 1)
+    assert np.array_equal(eigen.smallest_eigenpairs(matrix, degree, 24).vectors, whole.vectors)
+
+
+@pytest.mark.parametrize("columns", [3, 300])
+def test_products_in_pieces(columns):
+    left, right = np.random.default_rng(0).normal(size=(2, 900, columns))
+    np.testing.assert_allclose(dense.inner_products(left, right), left.T @ right, atol=1e-10)
+    expected = left @ right[:columns]
+    np.testing.assert_allclose(dense.product(left, right[:columns], out=left), expected, atol=1e-10)
+
+
+def test_a_large_decomposition_runs_where_it_can_be_cancelled(monkeypatch):
+    monkeypatch.setattr(dense, "_MOST_ROWS_IN_PLACE", 10)
+    W = scattered(40, 0.5, 0)
+    values, vectors = dense.decompose(W)
+    np.testing.assert_allclose(vectors * values @ vectors.T, W, atol=1e-12)
+
+    reports = []
+
+    def cancel_once_begun(task, _):
+        reports.append(task)
+        if len(reports) > 1:
+            raise InterruptedError
+
+    large = np.random.default_rng(0).random((3000, 3000))
+    with watching(cancel_once_begun), pytest.raises(InterruptedError):
+        dense.decompose(large)
 
 
 def test_k_means_is_as_tight_as_scikit_learn():

@@ -23,7 +23,10 @@ def coarsen(matrix: Sparse, degree: Floats) -> tuple[Sparse, Floats, Any]:
     merged = np.bincount(group, degree).astype(np.float64)
     share = root / np.sqrt(merged)[group]
     lift = csr_array((share, group.astype(np.int32), np.arange(size + 1, dtype=np.int32)))
-    small = lift.T.tocsr() @ (matrix.to_scipy() @ lift)
+    # S P is S with its columns scaled and renumbered. The next product adds up the repeats.
+    links, column = matrix.to_scipy(), matrix.pattern.index
+    halfway = (matrix.value * share.take(column), lift.indices.take(column), links.indptr)
+    small = lift.T.tocsr() @ csr_array(halfway, (size, count))
     small = (small + small.T) / 2  # Underflow may have dropped one of a pair of entries.
     start, index = small.indptr.astype(np.int64), small.indices.astype(np.int32)
     pattern = pattern_of(start, index)

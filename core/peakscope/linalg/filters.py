@@ -1,11 +1,14 @@
 """Polynomial filters that damp every eigenvector of L = I − S between `cut` and `top`."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from peakscope.linalg.cholesky import Factor
+from peakscope.linalg.dense import TASK
 from peakscope.linalg.lanes import (
     WIDTH,
     load,
@@ -19,16 +22,15 @@ from peakscope.linalg.lanes import (
 from peakscope.linalg.sparse import Sparse
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
-from peakscope.runtime.workers import in_parallel
+from peakscope.runtime.progress import report, tracked
+from peakscope.runtime.workers import THREADS, in_parallel
 
-TASK = "Finding eigenvectors"
 # One filtering may grow a direction by this much; any more, and rounding would erase the others.
 _GROWTH = 1e6
-# The entries that one panel may read in one go, which is how long cancelling can take.
-_MOST_ENTRIES = 6e8
+# In entries read: the least work worth a thread, and the most between two chances to cancel.
+_LEAST_ENTRIES, _MOST_ENTRIES = 1_000_000, 100_000_000
 _MOST_DEGREE = 400
 _ABOVE_ONE = 1 + 1e-15  # Keeps a rate of growth above zero, so that it can be divided by.
-_ENTRIES_PER_PIECE = 20_000
 _LANCZOS_STEPS = 16
 _LANCZOS_MARGIN = 0.1  # So few steps fall short of the end of the spectrum.
 
@@ -51,6 +53,11 @@ class Filter:
         high, low = self._image(np.array([self.cut, self.top]))
         return (high + low) / 2, (high - low) / 2
 
+    @property
+    def _entries(self) -> int:
+        """What one step reads: a solve goes through the factor twice."""
+        return 2 * len(self.factor.value) if self.factor else len(self.matrix.value)
+
     def _rate(self, values: Floats) -> Floats:
         centre, radius = self._interval
         return np.arccosh(np.maximum((self._image(values) - centre) / radius, _ABOVE_ONE))
@@ -62,9 +69,10 @@ class Filter:
 
     def degrees_for(self, values: Floats, gains: Floats) -> Ints:
         """The degrees at which each eigenvector gains that much on the cut, as far as is safe."""
-        entries = 2 * len(self.factor.value) if self.factor else len(self.matrix.value)
         most = min(
-            math.acosh(_GROWTH) / self._rate(np.zeros(1))[0], _MOST_ENTRIES / entries, _MOST_DEGREE
+            math.acosh(_GROWTH) / self._rate(np.zeros(1))[0],
+            _MOST_ENTRIES / self._entries,
+            _MOST_DEGREE,
         )
         needed = np.arccosh(np.maximum(gains, 1)) / self._rate(values)
         degrees: Ints = np.clip(np.ceil(needed), 1, max(2, most)).astype(np.int64)
@@ -72,35 +80,42 @@ class Filter:
 
     def apply(self, block: Floats, degrees: Ints, image: Floats) -> None:
         """Filter `block` in place, each panel to its own degree, and put L · block in `image`."""
+        firsts = reversed(range(0, block.shape[1], WIDTH))  # The highest degrees go first.
+        panels = [self._filtering(block, first, degrees[first], image) for first in firsts]
+        grain = max(1, _LEAST_ENTRIES // (self._entries * int(degrees[-1] + 1)))
+
+        def advance(start: int, stop: int) -> list[Iterator[bool]]:
+            return [panel for panel in panels[start:stop] if next(panel, False)]
+
+        while panels:  # Only a few at a time, since each holds three copies of its columns.
+            running = min(len(panels), THREADS * grain)
+            report(TASK, 0)
+            panels[:running] = chain(*in_parallel(TASK, running, advance, grain))
+
+    def _filtering(self, block: Floats, first: int, degree: int, image: Floats) -> Iterator[bool]:
+        """Filter the panel at column `first`, yielding now and then so that it can be cancelled."""
         size, (centre, radius) = len(block), self._interval
-        own = np.arange(size)
-        order = self.factor.fronts.order if self.factor else own
-        rank = self.factor.fronts.rank if self.factor else own
-
-        def work(start: int, stop: int) -> None:
-            current, last, spare = new_panels(3, size)
-            for turn in range(start, stop):
-                first = block.shape[1] - WIDTH * (turn + 1)  # The highest degrees go first.
-                _copy_columns(block, first, order, current, 0)
-                _copy_columns(current, 0, own, spare, 0)
-                for step in range(degrees[first]):
-                    scale, keep = (2 / radius, -1.0) if step else (1 / radius, 0.0)
-                    if self.factor:
-                        self.factor.solve(spare)
-                        _recur(spare, current, centre, scale, keep, last)
-                    else:
-                        self.matrix.combine(scale, current, -scale * centre, last, keep, last)
-                    current, last = last, current
-                if self.factor:  # One more solve damps the largest eigenvalues further.
-                    self.factor.solve(spare)
-                    _copy_columns(spare, 0, rank, current, 0)
-                self.matrix.combine(-1.0, current, 1.0, current, 0.0, last)
-                _copy_columns(current, 0, own, block, first)
-                _copy_columns(last, 0, own, image, first)
-
-        in_parallel(
-            TASK, block.shape[1] // WIDTH, work, _ENTRIES_PER_PIECE // len(self.matrix.value)
-        )
+        own, (current, last, spare) = np.arange(size), new_panels(3, size)
+        _copy_columns(block, first, self.factor.fronts.order if self.factor else own, current, 0)
+        if self.factor:
+            spare[:] = current
+        steps_at_once = max(1, _MOST_ENTRIES // self._entries)
+        for step in range(degree):
+            scale, keep = (2 / radius, -1.0) if step else (1 / radius, 0.0)
+            if self.factor:
+                self.factor.solve(spare)
+                _recur(spare, current, centre, scale, keep, last)
+            else:
+                self.matrix.combine(scale, current, -scale * centre, last, keep, last)
+            current, last = last, current
+            if (step + 1) % steps_at_once == 0:
+                yield True
+        if self.factor:  # One more solve damps the largest eigenvalues further.
+            self.factor.solve(spare)
+            _copy_columns(spare, 0, self.factor.fronts.rank, current, 0)
+        self.matrix.combine(-1.0, current, 1.0, current, 0.0, last)
+        _copy_columns(current, 0, own, block, first)
+        _copy_columns(last, 0, own, image, first)
 
 
 def largest_eigenvalue(matrix: Sparse) -> float:
@@ -108,7 +123,7 @@ def largest_eigenvalue(matrix: Sparse) -> float:
     product, size, steps = matrix.to_scipy(), matrix.pattern.size, _LANCZOS_STEPS
     vector = np.random.default_rng(0).choice([-1, 1], size) / math.sqrt(size)
     last, link, small = np.zeros(size), 0.0, np.zeros((steps + 1, steps))
-    for step in range(steps):
+    for step in tracked(TASK, range(steps)):
         ahead = product @ vector - link * last
         small[step, step] = ahead @ vector
         ahead -= small[step, step] * vector

@@ -15,11 +15,11 @@ from peakscope.linalg.lanes import (
 )
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
-from peakscope.runtime.progress import report
+from peakscope.runtime.progress import report, tracked
 from peakscope.runtime.workers import in_parallel
 
 _TASK = "Running k-means"
-_STARTS, _MAX_STEPS = 10, 300
+_MOST_STARTS, _MAX_STEPS = 10, 300
 _LEAST_SAMPLE, _SAMPLE_PER_CLUSTER = 2000, 30
 _ROWS_PER_MOVE = 10_000  # The steps end once no more than one row in this many changes cluster.
 _GROUP = 4 * WIDTH  # The distances that `_distances` works on at once.
@@ -27,6 +27,8 @@ _FAR = 1e30  # The squared distance to the nearest seed while there is none.
 # Work, in differences of coordinates: the least worth a thread, the most between two chances to
 # cancel, and the fixed cost of a row.
 _LEAST_WORK, _MOST_WORK, _WORK_PER_ROW = 500_000, 100_000_000, 2000
+# Past this work for seeding there are fewer starts. With hundreds of clusters they differ little.
+_SEEDING_WORK = 20_000_000_000
 
 
 def k_means(points: Floats, count: int, importance: Floats, seed: int) -> Ints:
@@ -46,8 +48,8 @@ def k_means(points: Floats, count: int, importance: Floats, seed: int) -> Ints:
 
     # A piece cannot be cancelled, so long attempts run in turn and each spreads its own steps.
     step_work = sample.size * count
-    grain = _STARTS if step_work > _MOST_WORK / 2 else _LEAST_WORK // step_work
-    _, centres = min(in_parallel(_TASK, _STARTS, best_of, grain), key=lambda found: found[0])
+    grain = len(seeds) if step_work > _MOST_WORK / 2 else _LEAST_WORK // step_work
+    _, centres = min(in_parallel(_TASK, len(seeds), best_of, grain), key=lambda found: found[0])
     return _settle(points, np.ones(len(points)), centres)
 
 
@@ -67,10 +69,11 @@ def _sample(
 def _seeds(sample: Floats, weight: Floats, count: int, random: np.random.Generator) -> Ints:
     """For each start, the rows at which its centres begin."""
     trials = 2 + int(np.log(count))  # As in scikit-learn.
-    draws = random.random((_STARTS, count, trials))
+    starts = min(_MOST_STARTS, max(1, _SEEDING_WORK // (count * trials * sample.size)))
+    draws = random.random((starts, count, trials))
     features = np.zeros((sample.shape[1], len(sample) + -len(sample) % _GROUP))
     features[:, : len(sample)] = sample.T
-    seeds, nearest = np.empty((_STARTS, count), np.int64), np.full((_STARTS, len(sample)), _FAR)
+    seeds, nearest = np.empty((starts, count), np.int64), np.full((starts, len(sample)), _FAR)
     at_once = max(1, _MOST_WORK // (trials * sample.size))
 
     def add(first: int, start: int, stop: int) -> None:
@@ -78,8 +81,8 @@ def _seeds(sample: Floats, weight: Floats, count: int, random: np.random.Generat
             own_draws = draws[own, : first + at_once]
             _add_seeds(sample, features, weight, own_draws, first, nearest[own], seeds[own])
 
-    for first in range(0, count, at_once):
-        in_parallel(_TASK, _STARTS, partial(add, first), _LEAST_WORK // (sample.size * count))
+    for first in tracked(_TASK, range(0, count, at_once)):
+        in_parallel(_TASK, starts, partial(add, first), _LEAST_WORK // (sample.size * count))
     return seeds
 
 

@@ -3,11 +3,18 @@
 import numpy as np
 
 from peakscope.geometry.graph.similarity import Graph
+from peakscope.linalg.dense import decompose, inner_products, product
 from peakscope.linalg.eigen import Eigenpairs, smallest_eigenpairs
 from peakscope.linalg.sparse import Pattern, Sparse
 from peakscope.runtime.arrays import Floats
 from peakscope.runtime.memory import require_memory
 from peakscope.runtime.stages import stage
+from peakscope.runtime.workers import serial_blas
+
+_BYTES_PER_NUMBER = 24  # Three copies of the eigenvectors.
+_FAINT_DEGREE = 1e-4  # As a part of the mean degree.
+_MOST_MENDED_VALUE = 0.7  # Nearer 1, dividing by 1 − λ would magnify the errors.
+_MENDING_PASSES = 3  # A faint row's neighbours may be faint too.
 
 
 def rough_eigenvalues(graph: Graph, count: int) -> Floats:
@@ -28,7 +35,11 @@ def graph_spectrum(graph: Graph, count: int) -> Eigenpairs:
     first. A row with no edge is a zero row of S, so its eigenvalue is 1.
     """
     size = graph.space.size
-    require_memory(24 * size * count, f"Finding {count:,} eigenvectors", "Ask for fewer clusters.")
+    require_memory(
+        _BYTES_PER_NUMBER * size * count,
+        f"Finding {count:,} eigenvectors",
+        "Ask for fewer clusters.",
+    )
     matrix, degree = _linked_part(graph)
     rows, alone = matrix.pattern.order, np.flatnonzero(graph.degree == 0)[:count]
     pairs = _linked_pairs(matrix, degree, min(count, len(rows)))
@@ -67,20 +78,31 @@ def _linked_pairs(matrix: Sparse, degree: Floats, count: int) -> Eigenpairs:
     if pieces == count:
         return Eigenpairs(np.zeros(count), null)
     found = smallest_eigenpairs(matrix, degree, count)
-    # What is found mixes the null vectors with any others near zero. Turn it to part them.
-    rest = np.linalg.qr(found.vectors.T @ null, mode="complete")[0][:, pieces:]
-    values, turn = np.linalg.eigh(rest.T * found.values @ rest)
-    vectors = found.vectors @ np.pad(rest @ turn, ((0, 0), (pieces, 0)))
-    values = np.concatenate([np.zeros(pieces), np.maximum(values, 0)])
+    values, vectors = _apart_from(null, found)
     _mend_faint_rows(matrix, degree, values, vectors)
     vectors[:, :pieces] = null
     return Eigenpairs(values, vectors, found.converged)
 
 
+def _apart_from(null: Floats, found: Eigenpairs) -> tuple[Floats, Floats]:
+    """The pairs in the span of `found` at right angles to `null`, after as many zero columns.
+
+    The solver mixes the null vectors with any others whose eigenvalues are near zero.
+    """
+    pieces = null.shape[1]
+    with serial_blas():
+        overlap = inner_products(found.vectors, null)
+        rest = decompose(product(overlap, overlap.T))[1][:, :-pieces]
+        values, turn = decompose(product(rest.T * found.values, rest))
+        vectors = product(found.vectors, np.pad(product(rest, turn), ((0, 0), (pieces, 0))))
+    return np.concatenate([np.zeros(pieces), np.maximum(values, 0)]), vectors
+
+
 def _mend_faint_rows(matrix: Sparse, degree: Floats, values: Floats, vectors: Floats) -> None:
     """An outlier's entries are below the solver's error, so take them from v = S v / (1 − λ)."""
-    faint, smooth = np.flatnonzero(degree < 1e-4 * degree.mean()), np.sum(values < 0.7)
+    faint = np.flatnonzero(degree < _FAINT_DEGREE * degree.mean())
+    smooth = np.sum(values < _MOST_MENDED_VALUE)
     if len(faint):
         links = matrix.to_scipy()[faint]
-        for _ in range(3):
+        for _ in range(_MENDING_PASSES):
             vectors[faint, :smooth] = (links @ vectors)[:, :smooth] / (1 - values[:smooth])
