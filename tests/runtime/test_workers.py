@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 import threading
-import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,7 +13,7 @@ from threadpoolctl import threadpool_info
 from peakscope import Dataset
 from peakscope.methods.registry import method_named
 from peakscope.runtime.progress import watching
-from peakscope.runtime.workers import in_parallel, serial_blas
+from peakscope.runtime.workers import THREADS, in_parallel, serial_blas
 from tests.reference.distances import awkward
 
 DIGEST = """
@@ -39,19 +38,21 @@ def test_outcomes_come_in_order_even_when_nested():
 
 
 def test_a_watcher_cancels_the_remaining_pieces():
-    done = []
+    caller, done, cancelled = threading.current_thread(), [], threading.Event()
 
     def impatient(task, fraction):
-        if fraction > 0:
+        if done:
+            cancelled.set()
             raise InterruptedError
 
     def work(start, _):
-        time.sleep(0.002)  # As a kernel does, a piece lets go of the GIL, so the caller can report.
+        if threading.current_thread() is not caller:
+            cancelled.wait(60)  # Or the pool could finish everything before the caller reports.
         done.append(start)
 
     with watching(impatient), pytest.raises(InterruptedError):
-        in_parallel("long", 10_000, work, 1)
-    assert 0 < len(done) < 1000
+        in_parallel("long", 100_000, work, 1)
+    assert 0 < len(done) < 100_000
 
 
 def test_a_caller_finishes_while_another_holds_the_pool():
@@ -63,14 +64,19 @@ def test_a_caller_finishes_while_another_holds_the_pool():
     assert all(held.result())
 
 
-@pytest.mark.parametrize("failing", range(6))
-def test_an_error_in_any_piece_reaches_the_caller(failing):
-    def work(start, _):
-        time.sleep(0.002)
-        return 1 / (start - failing)
+@pytest.mark.skipif(THREADS < 2, reason="with one thread the pool is not used")
+@pytest.mark.parametrize("in_caller", [True, False])
+def test_an_error_on_either_thread_reaches_the_caller(in_caller):
+    caller, failed = threading.current_thread(), threading.Event()
+
+    def work(*_):
+        if (threading.current_thread() is caller) == in_caller:
+            failed.set()
+            raise ZeroDivisionError
+        assert failed.wait(60)
 
     with pytest.raises(ZeroDivisionError):
-        in_parallel("failing", 6, work, 1)
+        in_parallel("failing", 2 * THREADS, work, 1)
 
 
 def test_what_a_job_used_is_freed_without_the_cycle_collector():
