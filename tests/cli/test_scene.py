@@ -28,6 +28,11 @@ CASES = [
     ("iris", "feedback", {}),
     ("iris", "lgc", {"labels_per_class": 2, "seed": 3}),
     ("iris", "lgc", {"given": {0: ODD, 60: "b", 140: "a"}, "alpha": 0.9}),
+    ("iris", "dp", {"space": "embedding", "metric": "cosine", "n_clusters": 5}),
+    ("iris", "spectral", {"space": "pca", "n_clusters": 5}),
+    ("iris", "lgc", {"space": "embedding"}),
+    ("iris", "smmp", {"space": "auto"}),
+    ("iris", "kmeans", {"space": "embedding", "n_clusters": 5}),
     ("point_bags", "smdp", {"u": 0.3, "repeats": 2}),
 ]
 
@@ -97,7 +102,7 @@ def test_a_version_1_scene_still_opens(folder):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "Update Peakscope"),
+        ({"version": 3}, "Update Peakscope"),
         ({"format": "other"}, "not a Peakscope scene"),
         ({"method": "nope"}, "no method"),
         ({"settings": {"r": "wide"}}, "r must be"),

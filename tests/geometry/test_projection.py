@@ -2,11 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
-from sklearn.neighbors import KNeighborsClassifier
 
-from peakscope.geometry.embedding import projection
-from peakscope.geometry.embedding.projection import classical_scaling, principal_components, tsne
-from peakscope.runtime.progress import watching
+from peakscope.geometry.embedding.projection import classical_scaling, principal_components
 
 
 def tapering(n, d):
@@ -54,42 +51,11 @@ def test_tiny_data_keeps_its_distances(shape):
         assert found.coordinates.shape == (len(X), 3)
         drawn = cdist(found.coordinates, found.coordinates)
         np.testing.assert_allclose(drawn, cdist(X, X), atol=1e-4)
-    assert np.isfinite(tsne(X[:20]).coordinates).all()
 
 
 @pytest.mark.parametrize("shape", [(7, 3), (400, 350), (350, 400)])
 def test_equal_rows_are_drawn_at_the_origin(shape):
     X = np.full(shape, 0.1)
-    for found in principal_components(X), classical_scaling(cdist(X, X)), tsne(X):
+    for found in principal_components(X), classical_scaling(cdist(X, X)):
         assert not found.coordinates.any()
         assert not any(found.explained)
-
-
-@pytest.mark.parametrize(("precomputed", "dimensions", "d"), [(False, 2, 120), (True, 3, 5)])
-def test_tsne_of_a_sample_keeps_groups_apart(monkeypatch, precomputed, dimensions, d):
-    monkeypatch.setattr(projection, "_TSNE_SAMPLE", 90)
-    X, y = three_groups(300, d)
-    data = cdist(X, X) if precomputed else X
-    found = tsne(data, dimensions, precomputed)
-    assert found.coordinates.shape == (300, dimensions)
-    assert "sample of 90" in found.note
-    judge = KNeighborsClassifier(1).fit(found.coordinates[:30], y[:30])
-    assert judge.score(found.coordinates, y) == 1
-    np.testing.assert_array_equal(
-        tsne(data, dimensions, precomputed).coordinates, found.coordinates
-    )
-
-
-def test_tsne_keeps_many_copies_together():
-    y = np.arange(240) % 2
-    drawn = tsne(np.outer(y, [1.0, 2, 3])).coordinates
-    assert KNeighborsClassifier(1).fit(drawn[:20], y[:20]).score(drawn, y) == 1
-
-
-def test_tsne_reports_progress_and_can_be_cancelled():
-    def cancel_halfway(task, fraction):
-        if "t-SNE" in task and fraction > 0.5:
-            raise InterruptedError
-
-    with watching(cancel_halfway), pytest.raises(InterruptedError):
-        tsne(three_groups(60, 4)[0])

@@ -97,7 +97,7 @@ def test_every_count_is_met_or_explained():
 )
 def test_tiny_and_equal_data_at_the_ends_of_every_slider(X):
     dataset = Dataset(np.array(X, float))
-    for parameter in METHOD.parameters:
+    for parameter in map(METHOD.number, ("k", "eta", "n_clusters")):
         for value in parameter.span(dataset, {}):
             found = METHOD.run(dataset, **{parameter.name: value})
             assert set(found.labels) == set(range(found.chosen["n_clusters"]))

@@ -12,6 +12,7 @@ from peakscope.data.errors import AmbiguousError
 from peakscope.data.loading import interpret, read_file
 from peakscope.evaluation.scene import Scene
 from peakscope.methods.registry import METHOD_KEYS, method_named
+from peakscope.methods.spaces import AUTO, SPACE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +42,8 @@ def _add_method_flag(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     method = method_named(arguments.method)
     settings = flags.settings_from(arguments, method)
+    if method.has_spaces:
+        settings.setdefault(SPACE.name, AUTO)
     inputs = (arguments.file, arguments.labels)
     check_target(arguments.out, inputs)
     check_target(arguments.save_scene, inputs, ("json",))

@@ -1,7 +1,7 @@
 """A scene: everything needed to get a result again, as versioned JSON."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,10 +13,13 @@ from peakscope.data.reading import Reading
 from peakscope.data.samples import SAMPLES, sample_key, sample_path
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import method_named
+from peakscope.methods.spaces import FEATURES, SPACE
 
 FORMAT = "peakscope scene"
-VERSION = 1
+VERSION = 2
 MAX_SCENE_BYTES = 2**26
+
+Fields = Mapping[str, Any]
 
 
 class SceneError(ValueError):
@@ -54,7 +57,7 @@ class Scene:
             sample=sample_key(dataset),
             reading=dataset.resolved,
             method=method,
-            settings=method_named(method).check(settings),
+            settings=_complete(method, dataset, settings),
         )
 
     def to_json(self) -> bytes:
@@ -75,6 +78,8 @@ class Scene:
     def from_json(cls, content: bytes) -> "Scene":
         fields = _fields(content)
         try:
+            for version in range(fields["version"], VERSION):
+                fields = _MIGRATIONS[version](fields)
             data, labels, sample = _file(fields["data"]), fields["labels"], fields["sample"]
             if sample is not None and sample not in SAMPLES:
                 raise ValueError(f"There is no sample {listed([sample])}.")
@@ -111,22 +116,43 @@ class Scene:
         return interpret(data, self.reading, labels if self.labels else None)
 
 
-def _fields(content: bytes) -> Mapping[str, Any]:
+def _complete(key: str, dataset: Dataset, settings: Settings) -> Settings:
+    """Every setting, with the space by name: a later "auto" might decide otherwise."""
+    method = method_named(key)
+    checked = method.check(settings)
+    if method.has_spaces:
+        checked[SPACE.name] = method.space_name(dataset, checked)
+    return checked
+
+
+def _from_version_1(fields: Fields) -> Fields:
+    """Version 1 had no spaces: every method worked on the features."""
+    settings = {**fields["settings"]}
+    if method_named(fields["method"]).has_spaces:
+        settings[SPACE.name] = FEATURES
+    return {**fields, "settings": settings}
+
+
+# Each takes the fields of its version to those of the next.
+_MIGRATIONS: dict[int, Callable[[Fields], Fields]] = {1: _from_version_1}
+
+
+def _fields(content: bytes) -> Fields:
     try:
         fields = json.loads(content) if len(content) <= MAX_SCENE_BYTES else None
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict) or fields.get("format") != FORMAT:
         raise SceneError("This is not a Peakscope scene file, or it is cut short.")
-    if fields.get("version") != VERSION:
+    if type(fields.get("version")) is not int or not 1 <= fields["version"] <= VERSION:
         raise SceneError(
             f"The scene has format version {listed([fields.get('version')])}, and this Peakscope "
-            f"reads version {VERSION}. Update Peakscope."
+            f"reads versions up to {VERSION}. Update Peakscope."
         )
     return fields
 
 
-def _file(fields: Mapping[str, Any]) -> File:
+def _file(fields: Fields) -> File:
     file = File(fields["name"], fields["digest"])
     if not all(isinstance(part, str) for part in file):
         raise TypeError

@@ -10,11 +10,14 @@ from peakscope.methods.contract import Method
 from peakscope.methods.fit_call import LINE_WIDTH, listing
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import method_named
+from peakscope.methods.spaces import EMBEDDING, FEATURES, SPACE
 
 
 def script(dataset: Dataset, key: str, settings: Settings) -> str:
     """The script leaves its result in `labels`. The user's text appears in string literals only."""
     method, sample = method_named(key), sample_key(dataset)
+    if method.has_spaces:  # By name: a later "auto" might decide otherwise.
+        settings = {**settings, SPACE.name: method.space_name(dataset, settings)}
     imports, steps = (_fitting if method.estimator else _running)(dataset, method, settings)
     if sample:
         imports.append("from peakscope.data.samples import sample_path")
@@ -33,11 +36,20 @@ def _fitting(
     """The imports and the lines that fit the method's estimator."""
     known = inspect.signature(method.estimator_class()).parameters
     keywords = {name: v for name, v in method.non_default(settings).items() if name in known}
-    if dataset.kind == "distances":
+    space, moving = method.space_name(dataset, settings), []
+    if space != FEATURES:
+        uses_metric = space == EMBEDDING and "metric" in keywords
+        metric = {"metric": keywords.pop("metric")} if uses_metric else {}
+        moving.append(_call("data = in_space", metric, "data", repr(space)))
+    elif dataset.kind == "distances":
         keywords["metric"] = "precomputed"
     call = method.fit_call(dataset, method.check(settings))
     imports = ["import numpy as np"] if call.setup else []
-    return [*imports, f"from peakscope import {method.estimator}, load"], [
+    imports.append(f"from peakscope import {method.estimator}, load")
+    if moving:
+        imports.append("from peakscope.methods.spaces import in_space")
+    return imports, [
+        *moving,
         *call.setup,
         _call(f"model = {method.estimator}", keywords),
         f"labels = model.fit({call.arguments}).{call.attribute}",

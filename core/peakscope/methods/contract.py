@@ -1,8 +1,9 @@
 """What the pages, the command, scenes, sweeps and experiments know about any method."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
+from itertools import groupby
 from typing import Any, Generic, TypeVar
 
 from numpy.typing import NDArray
@@ -10,6 +11,16 @@ from numpy.typing import NDArray
 from peakscope.data.dataset import Dataset, Kind
 from peakscope.methods.fit_call import FitCall
 from peakscope.methods.parameters import Number, Parameter, Settings, check_settings
+from peakscope.methods.spaces import (
+    AUTO,
+    EMBEDDING,
+    FEATURES,
+    SPACE,
+    Reliance,
+    Space,
+    automatic_space,
+    fitted_space,
+)
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.stages import remembering
 
@@ -47,7 +58,8 @@ class Result:
     Attributes
     ----------
     labels : a cluster or class index for each item; −1 for none.
-    chosen : the value that each parameter left as None was given.
+    chosen : the value that each parameter left as None was given, and the `space` that was
+        worked on, unless the features were asked for.
     notes : what the user must know about this result, a sentence each.
     class_names : for methods that classify, the name of each label; empty for clusterings.
     """
@@ -79,6 +91,7 @@ class Result:
 
 
 ResultType = TypeVar("ResultType", bound=Result, covariant=True)
+Stated = TypeVar("Stated", bound=Result)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -88,7 +101,10 @@ class Method(Generic[ResultType]):
     Attributes
     ----------
     kinds : the kinds of data that it takes.
+    parameters : its own. A method for points also gets `space`, which it need know nothing of:
+        `compute` and the parameters' spans are handed the data in that space.
     compute : chains the stages. `compute_many` is for methods that share work over a sweep.
+    relies_on : "density", "graph" or "coordinates"; it decides the automatic space.
     estimator : the name in `peakscope` of the estimator that gives the same labels, if any.
     fit_call : how a script passes that estimator what its constructor does not take.
     needs_labels : it must be shown some true labels, and is scored on the other items.
@@ -105,6 +121,7 @@ class Method(Generic[ResultType]):
     parameters: tuple[Parameter, ...]
     compute: Callable[[Dataset, Settings], ResultType]
     compute_many: Callable[[Dataset, Sequence[Settings]], Iterator[ResultType]] | None = None
+    relies_on: Reliance = "coordinates"
     estimator: str | None = None
     fit_call: Callable[[Dataset, Settings], FitCall] = lambda dataset, settings: FitCall()
     needs_labels: bool = False
@@ -112,6 +129,37 @@ class Method(Generic[ResultType]):
     exclusive: tuple[tuple[str, ...], ...] = ()
     colour_by: tuple[str, ...] = ()
     sweep_limits: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if "points" in self.kinds and not self.takes(SPACE.name):
+            own = [self._spanning_space(p) if isinstance(p, Number) else p for p in self.parameters]
+            object.__setattr__(self, "parameters", (*own, SPACE))
+
+    def _spanning_space(self, number: Number) -> Number:
+        return replace(number, span=lambda *given: number.span(*self.inputs(*given)))
+
+    @property
+    def has_spaces(self) -> bool:
+        return SPACE in self.parameters
+
+    def space_name(self, dataset: Dataset, settings: Settings) -> str:
+        """The space that `settings` ask for, with "auto" decided. Nothing is computed."""
+        asked: str = settings.get(SPACE.name, FEATURES) if self.has_spaces else FEATURES
+        return automatic_space(dataset, self.relies_on) if asked == AUTO else asked
+
+    def space(self, dataset: Dataset, settings: Settings) -> Space:
+        """The space that this method works on under `settings`, fitted to `dataset`."""
+        metric = settings.get("metric", "euclidean")
+        return fitted_space(dataset, self.space_name(dataset, settings), metric)
+
+    def inputs(self, dataset: Dataset, settings: Settings) -> tuple[Dataset, dict[str, Any]]:
+        """What `compute` is handed: the data in its space, and the method's own settings."""
+        space, own = self.space(dataset, settings), dict(settings)
+        if self.has_spaces:
+            own.pop(SPACE.name, None)
+        if space.name == EMBEDDING and "metric" in own:
+            own["metric"] = "euclidean"  # The chosen one has found the embedding's neighbours.
+        return space.dataset, own
 
     def estimator_class(self) -> Any:
         assert self.estimator
@@ -149,16 +197,34 @@ class Method(Generic[ResultType]):
     def run(self, dataset: Dataset, **settings: Any) -> ResultType:
         """The result, or a ValueError that names what is wrong with the data or a setting."""
         self._check_kind(dataset)
+        checked = self.check(settings)
         with remembering():
-            return self.compute(dataset, self.check(settings))
+            result = self.compute(*self.inputs(dataset, checked))
+            return self._stating_space(result, dataset, checked)
 
     def run_many(self, dataset: Dataset, sweep: Sequence[Settings]) -> Iterator[ResultType]:
         """One result for each of `sweep`, in order. Iterate inside `remembering`."""
         self._check_kind(dataset)
-        checked = [self.check(settings) for settings in sweep]
-        if self.compute_many:
-            return self.compute_many(dataset, checked)
-        return (self.compute(dataset, settings) for settings in checked)
+        return self._results(dataset, [self.check(settings) for settings in sweep])
+
+    def _results(self, dataset: Dataset, sweep: Sequence[Settings]) -> Iterator[ResultType]:
+        for _, group in groupby(sweep, lambda given: (given.get(SPACE.name), given.get("metric"))):
+            alike = list(group)
+            moved = self.space(dataset, alike[0]).dataset
+            own = [self.inputs(dataset, settings)[1] for settings in alike]
+            if self.compute_many:
+                results = self.compute_many(moved, own)
+            else:
+                results = (self.compute(moved, settings) for settings in own)
+            for settings in alike:  # No name holds a result while the next is computed.
+                yield self._stating_space(next(results), dataset, settings)
+
+    def _stating_space(self, result: Stated, dataset: Dataset, settings: Settings) -> Stated:
+        if not self.has_spaces or settings[SPACE.name] == FEATURES:
+            return result
+        space = self.space(dataset, settings)
+        notes = (space.note, *result.notes) if space.note else result.notes
+        return replace(result, chosen={**result.chosen, SPACE.name: space.name}, notes=notes)
 
     def objection_to(self, dataset: Dataset) -> str | None:
         """Why this method cannot take this kind of data, if it cannot."""

@@ -1,27 +1,24 @@
-"""Two or three coordinates an item, for drawing: PCA, classical MDS and t-SNE."""
+"""Two or three coordinates an item, for drawing: PCA and classical MDS."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.arrays import Floats
 from peakscope.runtime.memory import require_memory
-from peakscope.runtime.progress import report, tracked
+from peakscope.runtime.progress import tracked
 from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
 from peakscope.runtime.workers import in_parallel, serial_blas
 
-_BLOCK_CELLS = 2**20
+_PCA_TASK = "Finding principal components"
+_BLOCK_CELLS = 2**18
+_MOST_MEASURED_CELLS, _FEWEST_MEASURED_ROWS = 2**23, 5000
 _LARGEST_COVARIANCE = 1024
 _LARGEST_DENSE_EIGENPROBLEM = 300
 _KRYLOV_DEPTH = 10
-
-_TSNE_SAMPLE = 5000
-_TSNE_FEATURES = 50
-_TSNE_EARLY_STEPS, _TSNE_STEPS = 150, 350
-_TSNE_FEWEST = 5
-_ANCHORS = 5
+_NEGLIGIBLE_VARIANCE = 1e-14
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +28,7 @@ class Projection:
     Attributes
     ----------
     coordinates : (n, dimensions). An axis that the data lacks is zero.
-    explained : each axis's share of the variance, from 0 to 1; empty for t-SNE.
-    note : what the viewer must know about this picture, or "".
+    explained : each axis's share of the variance, from 0 to 1.
     """
 
     coordinates: Floats
@@ -40,39 +36,79 @@ class Projection:
     note: str = ""
 
 
+@dataclass(frozen=True, eq=False)
+class PrincipalAxes:
+    """`directions` is (d, count), and `explained` each one's share of the variance.
+
+    The mean is `origin + offset`. The origin is a row, so that equal rows become exact zeros.
+    """
+
+    origin: Floats
+    offset: Floats
+    directions: Floats
+    explained: tuple[float, ...]
+
+    def leading(self, count: int) -> "PrincipalAxes":
+        directions = np.ascontiguousarray(self.directions[:, :count])
+        return replace(self, directions=directions, explained=self.explained[:count])
+
+    def place(self, X: Floats) -> Floats:
+        blocks = _over_blocks(X, self.origin, self.offset, lambda block: block @ self.directions)
+        return np.vstack(blocks)
+
+
 @stage
 def principal_components(X: Floats, dimensions: int = 2) -> Projection:
     """The rows of `X` along their directions of greatest variance."""
-    n, d = X.shape
-    task = "Finding principal components"
-    origin = X[0]  # Subtracted before the mean is taken, so that equal rows become exact zeros.
+    axes = principal_axes(X, dimensions)
+    return Projection(_oriented(axes.place(X)), axes.explained)
 
-    def over_blocks(work: Callable[[Floats], Floats], mean: Floats | float) -> list[Floats]:
-        def on_block(start: int, stop: int) -> Floats:
-            block = X[start:stop] - origin
-            block -= mean
-            return work(block)
 
-        with serial_blas():
-            return in_parallel(task, n, on_block, max(_BLOCK_CELLS // d // 4, 2 * d))
+def principal_axes(X: Floats, count: int) -> PrincipalAxes:
+    """Large data is measured on a seeded sample. A direction that the data lacks is zero."""
+    if X.size > _MOST_MEASURED_CELLS:
+        X = X[sampled_rows(len(X), max(_FEWEST_MEASURED_ROWS, _MOST_MEASURED_CELLS // X.shape[1]))]
+    (n, d), origin = X.shape, X[0].copy()
+    sums = _over_blocks(X, origin, 0.0, lambda block: np.einsum("ij->j", block))
+    offset = np.sum(sums, axis=0) / n
+    with serial_blas():
+        if d <= min(n, _LARGEST_COVARIANCE):
+            products = _over_blocks(X, origin, offset, lambda block: block.T @ block)
+            covariance = np.sum(products, axis=0)
+            values, vectors = _leading_eigenpairs(_PCA_TASK, covariance.__matmul__, d, count)
+            total = np.trace(covariance)
+        else:
+            require_memory(X.nbytes, "PCA", "Use fewer features.")
+            centred = X - origin
+            centred -= offset
+            values, vectors = _axes_through_rows(centred, count)
+            total = np.vdot(centred, centred)
+    directions, explained = _padded(vectors, values, total, count)
+    return PrincipalAxes(origin, offset, directions, explained)
 
-    mean = np.sum(over_blocks(lambda block: np.einsum("ij->j", block), 0.0), axis=0) / n
-    if d <= min(n, _LARGEST_COVARIANCE):
-        covariance = np.sum(over_blocks(lambda block: block.T @ block, mean), axis=0)
-        values, axes = _leading_eigenpairs(task, covariance.__matmul__, d, dimensions)
-        coordinates = np.vstack(over_blocks(lambda block: block @ axes, mean))
-        return _oriented(coordinates, values, np.trace(covariance), dimensions)
 
-    require_memory(X.nbytes, "PCA", "Draw two chosen columns instead.")
-    centred = X - origin
-    centred -= mean
-    gram = centred @ centred.T if n <= _LARGEST_COVARIANCE else None
+def _over_blocks(
+    X: Floats, origin: Floats, offset: Floats | float, work: Callable[[Floats], Floats]
+) -> list[Floats]:
+    def on_block(start: int, stop: int) -> Floats:
+        block = X[start:stop] - origin
+        block -= offset
+        return work(block)
+
+    d = X.shape[1]
+    with serial_blas():
+        return in_parallel(_PCA_TASK, len(X), on_block, max(_BLOCK_CELLS // d, 2 * d))
+
+
+def _axes_through_rows(centred: Floats, count: int) -> tuple[Floats, Floats]:
+    """The eigenpairs of the covariance, from those of the rows' products with one another."""
+    gram = centred @ centred.T if len(centred) <= _LARGEST_COVARIANCE else None
 
     def multiply(block: Floats) -> Floats:
         return np.asarray(centred @ (block.T @ centred).T if gram is None else gram @ block)
 
-    values, vectors = _leading_eigenpairs(task, multiply, n, dimensions)
-    return _oriented(vectors * np.sqrt(values), values, np.vdot(centred, centred), dimensions)
+    values, vectors = _leading_eigenpairs(_PCA_TASK, multiply, len(centred), count)
+    return values, centred.T @ vectors / np.sqrt(np.where(values > 0, values, 1))
 
 
 @stage
@@ -92,83 +128,16 @@ def classical_scaling(distances: Floats, dimensions: int = 2) -> Projection:
     values, vectors = _leading_eigenpairs("Placing the items", multiply, n, dimensions)
     values[values < 1e-6 * values[0]] = 0  # Rounding, which would be drawn as a real axis.
     total = float(squared.sum()) / (2 * n)
-    return _oriented(vectors * np.sqrt(values) * unit, values, total, dimensions)
+    coordinates, explained = _padded(vectors * np.sqrt(values) * unit, values, total, dimensions)
+    return Projection(_oriented(coordinates), explained)
 
 
-@stage
-def tsne(X: Floats, dimensions: int = 2, precomputed: bool = False) -> Projection:
-    """A t-SNE map of points, or of a distance matrix if `precomputed`.
+def tsne(X: Floats, precomputed: bool = False) -> Projection:
+    """The neighbour embedding, as a projection."""
+    from peakscope.geometry.embedding.neighbour_map import neighbour_map
 
-    Large data is mapped by a seeded sample, and the other items are put near their neighbours.
-    """
-    n = len(X)
-    start = (classical_scaling if precomputed else principal_components)(X, dimensions).coordinates
-    unit = start[:, 0].std()
-    if n < _TSNE_FEWEST or unit == 0:
-        return Projection(start, note="There are too few distinct items for t-SNE.")
-
-    report("Computing t-SNE", 0)
-    fitted = sampled_rows(n, _TSNE_SAMPLE)
-    if precomputed:
-        data, sample = X, X[np.ix_(fitted, fitted)] / unit
-    else:
-        reduce = X.shape[1] > 2 * _TSNE_FEATURES
-        data = (principal_components(X, _TSNE_FEATURES).coordinates if reduce else X - X[0]) / unit
-        sample = data[fitted]
-    layout = _fit_tsne(sample, start[fitted] / unit, precomputed)
-    if n == len(fitted):
-        return Projection(layout)
-
-    coordinates = _place_by_neighbours(data, fitted, layout, precomputed)
-    coordinates[fitted] = layout
-    note = (
-        f"t-SNE was fitted to a sample of {len(fitted):,}. The other {n - len(fitted):,} are "
-        "drawn near their nearest neighbours in the sample."
-    )
-    return Projection(coordinates, note=note)
-
-
-def _fit_tsne(sample: Floats, start: Floats, precomputed: bool) -> Floats:
-    from openTSNE import TSNE
-
-    every, total = 5, _TSNE_EARLY_STEPS + _TSNE_STEPS
-    steps = iter(range(every, total + 1, every))
-    jitter = np.random.default_rng(0).normal(0, 0.01, start.shape)  # Lets copies and lines part.
-    model = TSNE(
-        n_components=start.shape[1],
-        perplexity=min(30, (len(sample) - 1) / 3),
-        early_exaggeration_iter=_TSNE_EARLY_STEPS,
-        n_iter=_TSNE_STEPS,
-        initialization=(start + jitter) * 1e-4,
-        metric="precomputed" if precomputed else "euclidean",
-        neighbors="exact",
-        negative_gradient_method="bh",
-        theta=0.7,
-        callbacks=lambda *_: report("Computing t-SNE", next(steps) / total),
-        callbacks_every_iters=every,
-        random_state=0,
-    )
-    return np.array(model.fit(sample))
-
-
-def _place_by_neighbours(data: Floats, fitted: Ints, layout: Floats, precomputed: bool) -> Floats:
-    from sklearn.neighbors import NearestNeighbors
-
-    index = NearestNeighbors(
-        n_neighbors=_ANCHORS, metric="precomputed" if precomputed else "euclidean"
-    )
-    known = data[:, fitted] if precomputed else data
-    index.fit(known[fitted])
-    placed = []
-    for rows in tracked("Placing the other items", np.array_split(known, len(data) // 5000 + 1)):
-        gaps, nearest = index.kneighbors(rows)
-        anchors = layout[nearest]
-        # Neighbours drawn far from the nearest one count little, or items would land in the gaps.
-        spread = np.square(anchors - anchors[:, :1]).sum(axis=2)
-        closeness = np.divide(gaps[:, :1], gaps, out=np.ones_like(gaps), where=gaps > 0)
-        weights = (closeness / (1 + spread / 16)) ** 2
-        placed.append(np.einsum("ij,ijk->ik", weights / weights.sum(axis=1)[:, None], anchors))
-    return np.vstack(placed)
+    found = neighbour_map(X, metric="precomputed" if precomputed else "euclidean")
+    return Projection(found.coordinates, note=found.note)
 
 
 def _leading_eigenpairs(
@@ -198,13 +167,21 @@ def _leading_eigenpairs(
     return values[::-1][:count].clip(min=0), basis @ vectors[:, ::-1][:, :count]
 
 
-def _oriented(coordinates: Floats, values: Floats, total: float, dimensions: int) -> Projection:
-    """Pad to `dimensions`, and point each axis at its farthest item, so that signs repeat."""
-    real = np.flatnonzero(values > 1e-14 * values[0])
-    padded, shares = np.zeros((len(coordinates), dimensions)), np.zeros(dimensions)
-    for axis in real:
-        column = coordinates[:, axis]
-        padded[:, axis] = column if column.max() >= -column.min() else -column
+def _padded(
+    columns: Floats, values: Floats, total: float, count: int
+) -> tuple[Floats, tuple[float, ...]]:
+    """`count` columns, zero where the eigenvalue is, and each one's share of `total`."""
+    real = np.flatnonzero(values > _NEGLIGIBLE_VARIANCE * values[0])
+    padded, shares = np.zeros((len(columns), count)), np.zeros(count)
+    padded[:, real] = columns[:, real]
     # Distances that no points could have give more variance on the first axes than in all.
     shares[real] = values[real] / max(total, values.sum())
-    return Projection(padded, tuple(shares.tolist()))
+    return padded, tuple(shares.tolist())
+
+
+def _oriented(coordinates: Floats) -> Floats:
+    """Point each axis at its farthest item, so that signs repeat."""
+    for column in coordinates.T:
+        if column.max() < -column.min():
+            column *= -1
+    return coordinates

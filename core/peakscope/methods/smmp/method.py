@@ -142,6 +142,7 @@ METHOD = Method(
     ),
     kinds=("points",),
     compute=_compute,
+    relies_on="density",
     estimator="SMMP",
     parameters=(
         Number(
