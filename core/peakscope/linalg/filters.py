@@ -69,11 +69,7 @@ class Filter:
 
     def degrees_for(self, values: Floats, gains: Floats) -> Ints:
         """The degrees at which each eigenvector gains that much on the cut, as far as is safe."""
-        most = min(
-            math.acosh(_GROWTH) / self._rate(np.zeros(1))[0],
-            _MOST_ENTRIES / self._entries,
-            _MOST_DEGREE,
-        )
+        most = min(math.acosh(_GROWTH) / self._rate(np.zeros(1))[0], _MOST_DEGREE)
         needed = np.arccosh(np.maximum(gains, 1)) / self._rate(values)
         degrees: Ints = np.clip(np.ceil(needed), 1, max(2, most)).astype(np.int64)
         return degrees
