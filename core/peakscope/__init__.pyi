@@ -3,8 +3,10 @@ from .data.dataset import Dataset as Dataset
 from .data.loading import load as load
 from .evaluation.suggest.suggestions import suggest as suggest
 from .methods.dp.estimator import DensityPeaks as DensityPeaks
+from .methods.embedding import Embedding as Embedding
 from .methods.feedback.estimator import FeedbackSpectral as FeedbackSpectral
 from .methods.lgc.estimator import LGC as LGC
+from .methods.outside.registering import register as register
 from .methods.smdp.estimator import SMDP as SMDP
 from .methods.smdp.stages import bag_distances as bag_distances
 from .methods.smmp.estimator import SMMP as SMMP

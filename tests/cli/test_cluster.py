@@ -32,7 +32,8 @@ def test_each_method_adds_its_labels_to_the_users_table(key, capsys):
     assert command(f"cluster {name} --method {key} --out out.csv") == 0
     own, out, data = pd.read_csv(name), pd.read_csv("out.csv"), load(name)
     pd.testing.assert_frame_equal(out[own.columns], own)
-    result = method_named(key).run(data)
+    method = method_named(key)
+    result = method.run(data, **({"space": "auto"} if method.has_spaces else {}))
     labels = np.array(result.class_names)[result.labels] if result.class_names else result.labels
     labels = labels if data.row_items is None else labels[data.row_items]
     assert list(map(str, out["cluster"])) == list(map(str, labels))

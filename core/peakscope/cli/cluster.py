@@ -11,7 +11,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.data.errors import AmbiguousError
 from peakscope.data.loading import interpret, read_file
 from peakscope.evaluation.scene import Scene
-from peakscope.methods.registry import METHOD_KEYS, method_named
+from peakscope.methods.registry import METHODS, method_named
 from peakscope.methods.spaces import AUTO, SPACE
 
 
@@ -36,7 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _add_method_flag(parser: argparse.ArgumentParser) -> None:
     effect = "default: dp. Give it with --help to see that method's flags"
-    parser.add_argument("--method", type=str.lower, choices=METHOD_KEYS, default="dp", help=effect)
+    parser.add_argument(
+        "--method", type=str.lower, choices=list(METHODS), default="dp", help=effect
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:

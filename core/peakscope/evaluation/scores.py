@@ -75,7 +75,7 @@ def headline(dataset: Dataset, result: Result) -> Score | None:
             return None
         return replace(_score(CROSS_VALIDATED, validation.mean), deviation=float(validation.std))
     if marking := marking_of(dataset, result):
-        return _main_score(marking)
+        return _noting_noise(_main_score(marking), result)
     return _silhouette_score(dataset, result.labels)
 
 
@@ -84,7 +84,8 @@ def all_scores(dataset: Dataset, result: Result) -> tuple[Score, ...]:
     scores = [headline(dataset, result)]
     if dataset.kind != "bags":
         if marking := marking_of(dataset, result):
-            scores += [*_label_scores(marking), _silhouette_score(dataset, result.labels)]
+            scores += [_noting_noise(score, result) for score in _label_scores(marking)]
+            scores.append(_silhouette_score(dataset, result.labels))
         if dataset.kind == "points":
             scores += _centroid_scores(dataset, result.labels)
     return tuple(score for score in scores if score)
@@ -104,6 +105,12 @@ def confusion(dataset: Dataset, result: Result) -> Confusion | None:
 
 def _score(name: str, value: float, note: str = "") -> Score:
     return Score(name, float(value), None, note, MEANINGS[name])
+
+
+def _noting_noise(score: Score, result: Result) -> Score:
+    if result.class_names or result.labels.min() >= 0:
+        return score
+    return replace(score, note=", ".join(filter(None, (score.note, "noise as one group"))))
 
 
 @stage
@@ -126,7 +133,7 @@ def _label_scores(marking: Marking) -> tuple[Score, ...]:
     rows = sampled_rows(len(truth), max(_AMI_WORK // groups, _FEWEST_SAMPLED))
     scores = [_score("ARI", adjusted_rand(table))] if marking.classifies else []
     adjusted = metrics.adjusted_mutual_info_score(truth[rows], found[rows])
-    scores.append(_score("AMI", adjusted, "sampled" * (len(rows) < len(truth))))
+    scores.append(_score("AMI", adjusted, "sampled" if len(rows) < len(truth) else ""))
     report("Scoring", 0.3)
     scores.append(_score("NMI", metrics.normalized_mutual_info_score(truth, found)))
     scores.append(_score("FMI", metrics.fowlkes_mallows_score(truth, found)))
@@ -170,4 +177,7 @@ def _centroid_scores(dataset: Dataset, labels: Ints) -> tuple[Score, ...]:
 
 
 def _shape_note(labels: Ints, sampled: bool) -> str:
-    return ", ".join(["sampled"] * sampled + ["clustered rows only"] * bool(labels.min() < 0))
+    remarks = ["sampled"] if sampled else []
+    if labels.min() < 0:
+        remarks.append("clustered rows only")
+    return ", ".join(remarks)

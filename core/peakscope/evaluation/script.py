@@ -9,7 +9,7 @@ from peakscope.data.samples import sample_key
 from peakscope.methods.contract import Method
 from peakscope.methods.fit_call import LINE_WIDTH, listing
 from peakscope.methods.parameters import Settings
-from peakscope.methods.registry import method_named
+from peakscope.methods.registry import METHODS, method_named
 from peakscope.methods.spaces import EMBEDDING, FEATURES, SPACE
 
 
@@ -19,6 +19,8 @@ def script(dataset: Dataset, key: str, settings: Settings) -> str:
     if method.has_spaces:  # By name: a later "auto" might decide otherwise.
         settings = {**settings, SPACE.name: method.space_name(dataset, settings)}
     imports, steps = (_fitting if method.estimator else _running)(dataset, method, settings)
+    if METHODS[key].fingerprint:
+        imports.insert(0, "# First run the code that registers this method.")
     if sample:
         imports.append("from peakscope.data.samples import sample_path")
     choices = dataset.reading.given()
@@ -53,6 +55,7 @@ def _fitting(
         *call.setup,
         _call(f"model = {method.estimator}", keywords),
         f"labels = model.fit({call.arguments}).{call.attribute}",
+        *call.after,
     ]
 
 

@@ -77,6 +77,10 @@ class Result:
         """Each item's density, if the method measures one."""
         return None
 
+    def count_clarity(self) -> Mapping[int, float]:
+        """How clearly each number of clusters stands out, from 0 to 1, if the method can tell."""
+        return {}
+
     def item_distances(self) -> Floats | None:
         """For items that have no coordinates, such as bags: the (n, n) distances to draw from."""
         return None
@@ -110,6 +114,7 @@ class Method(Generic[ResultType]):
     needs_labels : it must be shown some true labels, and is scored on the other items.
     needs_goal : its defaults say little until the user sets a goal, so comparisons leave it out.
     exclusive : groups of settings that decide the same thing. At most one group may be used.
+    alternatives : settings that give one quantity in different units. At most one may be set.
     colour_by : the names among its result's `columns` that a picture can be coloured by.
     sweep_limits : the highest values that are worth their memory in a sweep over large data.
     """
@@ -127,6 +132,7 @@ class Method(Generic[ResultType]):
     needs_labels: bool = False
     needs_goal: bool = False
     exclusive: tuple[tuple[str, ...], ...] = ()
+    alternatives: tuple[tuple[str, ...], ...] = ()
     colour_by: tuple[str, ...] = ()
     sweep_limits: Mapping[str, float] = field(default_factory=dict)
 
@@ -191,6 +197,9 @@ class Method(Generic[ResultType]):
         """`settings` with these `values`, and without the settings that they exclude."""
         rivals = [group for group in self.exclusive if values.keys().isdisjoint(group)]
         dropped = set().union(*rivals) if len(rivals) < len(self.exclusive) else set()
+        for names in self.alternatives:
+            if not values.keys().isdisjoint(names):
+                dropped.update(names)
         kept = {name: value for name, value in settings.items() if name not in dropped}
         return kept | dict(values)
 

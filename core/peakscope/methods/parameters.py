@@ -28,22 +28,26 @@ class Parameter:
     default: Any = None
     applies: Callable[[Settings], bool] = lambda settings: True
 
-    def check(self, value: Any) -> Any:
-        """`value` as a plain, hashable Python value, or a ValueError that says what is legal."""
+    def check(self, value: Any, *, by_label: bool = False) -> Any:
+        """`value` as a plain, hashable Python value, or a ValueError that says what is legal.
+
+        `by_label` makes the error name the parameter as a page does.
+        """
         if value is None and self.default is None:
             return None
         try:
             return self._convert(value)
         except (TypeError, ValueError, OverflowError):
-            raise ValueError(f"{self.name} must be {self.legal}; got {value!r:.60}.") from None
+            called = self.label if by_label else self.name
+            raise ValueError(f"{called} must be {self.legal}; got {value!r:.60}.") from None
 
-    def parse(self, text: str) -> Any:
+    def parse(self, text: str, *, by_label: bool = False) -> Any:
         """`check` for text from a command line or an address."""
         try:
             value = self._read(text.strip())
         except ValueError:
             value = text
-        return self.check(value)
+        return self.check(value, by_label=by_label)
 
     @property
     def legal(self) -> str:
@@ -73,7 +77,7 @@ class Number(Parameter):
         bounds = [f"{'above' if self.low_open else 'at least'} {self.low:.10g}"]
         if self.high < math.inf:
             bounds.append(f"{'below' if self.high_open else 'at most'} {self.high:.10g}")
-        return f"a {'whole ' * self.whole}number, {' and '.join(bounds)}"
+        return f"a {'whole number' if self.whole else 'number'}, {' and '.join(bounds)}"
 
     def _convert(self, value: Any) -> float:
         if isinstance(value, bool) or not isinstance(value, Real):
@@ -90,8 +94,13 @@ class Number(Parameter):
         return int(number) if number.is_integer() else number
 
     def steps(self, dataset: Dataset, settings: Settings, count: int) -> list[float]:
-        """Up to `count` round values over the span, evenly spaced on this parameter's scale."""
+        """Up to `count` round values over the span, evenly spaced on this parameter's scale.
+
+        Whole numbers are all there if `count` allows it.
+        """
         low, high = self.span(dataset, settings)
+        if self.whole and high - low < count:
+            return list(range(round(low), round(high) + 1))
         if self.scale == "near_one":
             values = [round(1 - _round(gap), 12) for gap in np.geomspace(1 - low, 1 - high, count)]
         else:

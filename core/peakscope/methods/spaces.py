@@ -7,6 +7,7 @@ from typing import Literal
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted
 from peakscope.geometry.embedding.neighbour_map import neighbour_map
+from peakscope.geometry.embedding.projection import principal_components
 from peakscope.geometry.embedding.reduction import is_wide, reduced
 from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Choice
@@ -29,6 +30,7 @@ Reliance = Literal["density", "graph", "coordinates"]
 
 _MOST_DRAWABLE_FEATURES = 3
 _FEWEST_TO_EMBED = 50
+_FAITHFUL_VARIANCE = 0.8
 _MOST_FOR_EXACT_GRAPH = 100_000
 
 
@@ -66,6 +68,13 @@ def automatic_space(dataset: Dataset, relies_on: Reliance) -> str:
     if relies_on == "graph" and dataset.size > _MOST_FOR_EXACT_GRAPH:
         return EMBEDDING
     return PCA if is_wide(dataset.X) else FEATURES
+
+
+def pca_draws_badly(dataset: Dataset) -> bool:
+    """Whether two principal components hide so much that the embedding is the better map."""
+    if automatic_space(dataset, "density") != EMBEDDING:
+        return False
+    return sum(principal_components(dataset.X, 2).explained) < _FAITHFUL_VARIANCE
 
 
 def in_space(dataset: Dataset, space: str, metric: str = "euclidean") -> Dataset:

@@ -17,7 +17,7 @@ from peakscope.runtime.stages import stage
 from peakscope.runtime.workers import serial_blas
 
 MOST_LANDMARKS = 20_000
-_NEIGHBOURS = 10
+_NEIGHBOURS = 11  # As many as the usual similarity graph lists, so that one search serves both.
 _PLACING_NEIGHBOURS = 5
 
 

@@ -1,5 +1,6 @@
 """SMMP as pages, commands and sweeps see it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -67,6 +68,10 @@ class SMMPResult(Result):
 
     def density(self) -> Floats:
         return self.rho
+
+    def count_clarity(self) -> Mapping[int, float]:
+        counts, widths = self.hierarchy.counts.tolist(), self.hierarchy.stability.tolist()
+        return dict(zip(counts, widths, strict=True))
 
     def columns(self) -> dict[str, NDArray[Any]]:
         return {"sub_cluster": self.sub_labels, "rho": self.rho, "theta": self.theta}
