@@ -3,14 +3,17 @@ import doctest
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
+from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from peakscope import Dataset, DensityPeaks
+from peakscope import Dataset, DensityPeaks, load
 from peakscope.geometry.density import sums as density
 from peakscope.geometry.metric import METRICS, as_space
+from peakscope.methods.dp import count as counting
 from peakscope.methods.dp import estimator
-from peakscope.methods.dp.method import METHOD
+from peakscope.methods.dp.method import METHOD, followed_picks
+from peakscope.methods.dp.stages import decision_graph
 from peakscope.methods.parameters import Number
 from peakscope.runtime.stages import remembering
 from tests.reference import density_peaks as reference
@@ -88,10 +91,94 @@ def test_mirrored_points_of_a_grid_tie(side):
 
 @pytest.mark.parametrize(
     ("file", "count"),
-    [("files/fig2_panelB.dat", 5), ("suite/sipu_r15.data.gz", 15), ("suite/sipu_d31.data.gz", 31)],
+    [
+        ("files/fig2_panelB.dat", 5),
+        ("suite/sipu_r15.data.gz", 15),
+        ("suite/sipu_d31.data.gz", 31),
+        ("smmp/spiral.mat", 3),
+        ("smmp/Agg.mat", 7),
+        ("smmp/Flame.mat", 2),
+    ],
 )
 def test_automatic_count_on_published_data(public_data, file, count):
-    assert DensityPeaks().fit(np.loadtxt(public_data / file)).n_clusters_ == count
+    X = load(public_data / file).X if file.endswith(".mat") else np.loadtxt(public_data / file)
+    assert DensityPeaks().fit(X).n_clusters_ == count
+
+
+def test_saddles_match_the_reference():
+    X = make_blobs(400, centers=5, cluster_std=1.5, random_state=0)[0]
+    graph = decision_graph(as_space(X, "euclidean"), "gaussian", 0.6)
+    saddles, members = counting._splits(graph, graph.ranking[:40], 0.6)
+    expected = reference.saddles(cdist(X, X), graph.rho, graph.master, graph.ranking[:40], 1.2, 11)
+    np.testing.assert_array_equal(saddles, expected)
+    for count in (2, 9, 40):
+        labels = reference.labels(graph.rho, graph.master, graph.ranking[:count])
+        assert members[count - 1] == np.sum(labels == count - 1)
+
+
+@pytest.mark.parametrize("n", [150, 600, 3000, 40_000])
+@pytest.mark.parametrize("seed", [100, 101, 102])
+def test_one_blob_is_one_cluster(n, seed):
+    assert DensityPeaks().fit(np.random.default_rng(seed).normal(size=(n, 2))).n_clusters_ == 1
+
+
+def strokes(n, seed):
+    random, stroke = np.random.default_rng(seed), np.arange(n) % 3
+    return random.normal(np.column_stack([5 * stroke, random.uniform(0, 4, n)]), 0.3), stroke
+
+
+def test_even_strokes_are_mostly_left_whole():
+    """Chance leaves a real dip in some sparse strokes, so this holds for most drawings only."""
+    drawings = [strokes(450, seed) for seed in range(30)]
+    whole = [adjusted_rand_score(DensityPeaks().fit_predict(X), y) == 1 for X, y in drawings]
+    assert np.mean(whole) >= 2 / 3
+
+
+def test_dense_strokes_are_left_whole():
+    X, y = strokes(30_000, 0)
+    assert adjusted_rand_score(DensityPeaks().fit_predict(X), y) == 1
+
+
+@pytest.mark.parametrize("far", [[[999_999, 999_999]], [[1e6, 0], [0, -1e4], [-500, 300]]])
+def test_far_rows_do_not_hide_the_clusters(far):
+    X, y = make_blobs(300, centers=[[0, 0], [8, 0], [0, 8]], random_state=0)
+    model = DensityPeaks().fit(np.vstack([X, far]))
+    assert adjusted_rand_score(model.labels_[:300], y) == 1
+
+
+def test_the_count_of_a_large_distance_matrix_is_that_of_its_points(monkeypatch):
+    monkeypatch.setattr(counting, "_SAMPLED_POINTS", 200)
+    X = make_blobs(900, centers=[[0, 0], [6, 0], [0, 6], [7, 7]], random_state=0)[0]
+    assert DensityPeaks(metric="precomputed").fit(cdist(X, X)).n_clusters_ == 4
+
+
+@pytest.mark.parametrize("change", [{"r": 0.01}, {"r": 0.08}, {"kernel": "knn", "k": 12}])
+def test_picks_follow_their_peaks(change):
+    X, y = make_blobs(900, centers=[[0, 0], [8, 0], [0, 8], [9, 9]], random_state=0)
+    dataset = Dataset(X)
+    picks = METHOD.run(dataset, n_clusters=4).centers.tolist()
+    before = METHOD.check({"centers": picks})
+    assert followed_picks(dataset, before, before | {"halo": True}) == before["centers"]
+    moved = followed_picks(dataset, before, before | change)
+    found = METHOD.run(dataset, centers=moved, **change)
+    assert moved != before["centers"]
+    assert not found.notes
+    assert adjusted_rand_score(found.labels, y) > 0.99
+    assert tuple(np.flatnonzero(found.columns()["centre"])) == moved
+
+
+def test_a_note_says_that_the_densest_point_joined_the_picks():
+    dataset = Dataset(awkward("blobs", 200, 2))
+    found = METHOD.run(dataset, centers=METHOD.run(dataset).ranking[1:3].tolist())
+    assert len(found.centers) == 3
+    assert "densest point" in found.notes[0]
+
+
+def test_the_cutoff_as_a_percentage_of_pairs():
+    X = awkward("blobs", 300, 2)
+    model = DensityPeaks(dc_percent=7).fit(X)
+    assert np.mean(pdist(X) < model.dc_) == pytest.approx(0.07, abs=1e-4)
+    assert DensityPeaks(r=model.r_).fit(X).dc_percent_ == pytest.approx(7, abs=0.01)
 
 
 def test_decision_graph_of_the_papers_figure(public_data):
@@ -113,6 +200,7 @@ def test_a_few_repeated_values_are_the_clusters():
     assert DensityPeaks().fit(np.eye(3).repeat(20, axis=0)).n_clusters_ == 3
 
 
+@pytest.mark.filterwarnings("ignore:The densest point")
 def test_ways_to_choose_centres_agree():
     X = awkward("blobs", 400, 2)
     model = DensityPeaks(n_clusters=5).fit(X)
@@ -129,6 +217,7 @@ def test_ways_to_choose_centres_agree():
     [
         ({"n_clusters": 2, "u": 0.5}, "only one"),
         ({"delta_min": 1, "centers": [0]}, "only one"),
+        ({"r": 0.1, "dc_percent": 2}, "each choose the cut-off"),
         ({"centers": [50]}, "0 to 49"),
         ({"r": 0}, "above 0"),
         ({"metric": "precomputed"}, "square"),

@@ -41,7 +41,9 @@ def test_weights_with_sigma_follow_the_definition(X, metric, graph):
         np.testing.assert_allclose(weights(X, **settings), graphs.affinity(X, **settings))
 
 
-@pytest.mark.parametrize("X", [np.vstack([CLOUD, CLOUD[:3] + 9]), GRID / 3, FLAGS], ids=["odd rows", "grid", "flags"])
+@pytest.mark.parametrize(
+    "X", [np.vstack([CLOUD, CLOUD[:3] + 9]), GRID / 3, FLAGS], ids=["odd rows", "grid", "flags"]
+)
 @pytest.mark.parametrize("k", [7, 10, 25])
 def test_local_weights_follow_their_formula(X, k):
     np.testing.assert_allclose(weights(X, k=k), graphs.local_affinity(X, k))

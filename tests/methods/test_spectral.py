@@ -73,10 +73,19 @@ def test_eigenvalues_beyond_46341_rows():
         (BLOBS, BLOB),
         make_circles(700, noise=0.04, factor=0.5, random_state=0),
         make_blobs(1200, 10, centers=12, random_state=0),
+        make_blobs(1500, centers=20 * np.indices((7, 6)).reshape(2, -1).T, random_state=0),
+        (MOONS @ np.linalg.qr(np.random.default_rng(0).normal(size=(6, 2))).Q.T, SIDE),
+        (np.eye(4).repeat(20, axis=0), np.arange(80) // 20),
     ],
 )
 def test_the_evident_clusters_are_found_with_no_settings(X, y):
     assert same(Spectral().fit_predict(X), y)
+
+
+def test_one_remote_cluster_does_not_hide_those_that_touch():
+    centres = np.vstack([5 * np.eye(12)[:7], np.full(12, 6)])
+    X, y = make_blobs(1600, centers=centres, random_state=0)
+    assert adjusted_rand_score(Spectral().fit_predict(X), y) > 0.95
 
 
 @pytest.mark.parametrize(("odd", "far"), [(1, 1e6), (2, 15), (4, 20), (4, 1e4)])

@@ -31,6 +31,16 @@ def labels(rho, master, centers):
     return found
 
 
+def saddles(distances, rho, master, centres, longest, k):
+    """For each centre as it is added, the highest step between neighbours out of its cluster."""
+    steps = (distances <= np.sort(distances, axis=1)[:, [k]]) & (distances <= longest)
+    heights, found = (steps | steps.T) * np.minimum.outer(rho, rho), [0.0]
+    for count in range(2, len(centres) + 1):
+        inside = labels(rho, master, centres[:count]) == count - 1
+        found.append(heights[inside][:, ~inside].max())
+    return np.array(found)
+
+
 def halo(distances, rho, labels, dc):
     across = (distances <= dc) & (labels[:, None] != labels)
     border = np.where(across, (rho[:, None] + rho) / 2, 0).max(axis=1)

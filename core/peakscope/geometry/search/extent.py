@@ -83,10 +83,17 @@ def _diameter_by_tiles(space: MetricSpace, known: float) -> float:
 
 @stage
 def distance_quantile(space: MetricSpace, share: float) -> float:
-    """The distance within which `share` of the pairs of distinct points lie; 0 if there are none.
+    """The distance within which `share` of the pairs of distinct points lie; 0 with no pair."""
+    distances = pair_distances(space)
+    if len(distances) == 0:
+        return 0.0
+    place = max(0, int(np.ceil(share * len(distances))) - 1)
+    return float(np.partition(distances, place)[place])
 
-    On large data it comes from a seeded sample of the pairs.
-    """
+
+@stage
+def pair_distances(space: MetricSpace) -> Floats:
+    """The distances between distinct points; on large data, those of a seeded sample of pairs."""
     size = space.size
     if size * size <= 2 * max(_SAMPLED_PAIRS, 10**7 // space.cost):
         distances = space.between(*np.triu_indices(size, 1))
@@ -95,9 +102,5 @@ def distance_quantile(space: MetricSpace, share: float) -> float:
         distances = space.between(first, second)
         distinct = distinct_points(space).space
         if np.count_nonzero(distances) < _SAMPLED_PAIRS // 100 and distinct is not space:
-            return distance_quantile(distinct, share)
-    distances = distances[distances > 0]
-    if len(distances) == 0:
-        return 0.0
-    place = int(np.ceil(share * len(distances))) - 1
-    return float(np.partition(distances, place)[place])
+            return pair_distances(distinct)
+    return distances[distances > 0]

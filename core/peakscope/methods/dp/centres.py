@@ -11,8 +11,7 @@ from peakscope.runtime.arrays import Flags, Ints
 from peakscope.runtime.compiling import kernel
 from peakscope.runtime.stages import stage
 
-_MOST_AUTOMATIC = 1000
-_FAINTEST_GAP = 0.4
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,36 +24,7 @@ class Centres:
 
 def count_for_share(u: float, size: int) -> int:
     """max(1, ⌊u·n⌋), with 0.29 · 100 taken as 29."""
-    return max(1, math.floor(u * size * (1 + 1e-12)))
-
-
-@stage
-def clearest_gap(graph: DecisionGraph) -> int:
-    """The count at the clearest gap in sorted λ, leaving out the gap after the first value.
-
-    A gap is the logarithm of the factor by which λ falls. It is clearer if the centres also stand
-    above the next points in δ, and the later it comes, because sorted values crowd together.
-    """
-    size = len(graph.place)
-    if size <= 10 and len(graph.rho) >= 2 * size:  # A few values, repeated: λ falls to zero.
-        return size
-    counts = np.arange(2, min(size - 1, max(size // 5, 4), _MOST_AUTOMATIC) + 1)
-    if len(counts) == 0:
-        return 1
-    top = graph.ranking[: min(size, counts[-1] + 5)]
-    log_delta = np.log(np.maximum(graph.delta[top], 1e-300))
-    log_product = np.log(graph.rho[top]) + log_delta
-    following = log_delta[np.minimum(counts[:, None] + np.arange(5), len(top) - 1)].max(axis=1)
-    clearance = np.maximum(np.minimum.accumulate(log_delta)[counts - 1] - following, 0)
-    gaps = log_product[counts - 1] - log_product[counts]
-    clarity = (gaps + clearance / 2) * np.minimum(counts, 50) ** 0.3
-    if clarity.max() < _FAINTEST_GAP:
-        return 1
-    # Unevenly spaced clusters leave gaps among the centres too. A later gap that is half as clear
-    # wins if it sets apart a group of points, not just one straggler.
-    best = counts[clarity.argmax()]
-    later = (counts > best + 1) & (clearance > math.log(1.5)) & (clarity > clarity.max() / 2)
-    return int(counts[later].max(initial=best))
+    return max(1, math.floor(u * size * (1 + _ROUNDING)))
 
 
 @stage
@@ -70,7 +40,7 @@ def top_centres(graph: DecisionGraph, count: int) -> Centres:
 def centres_above(graph: DecisionGraph, rho_min: float, delta_min: float) -> Centres:
     passed = (graph.rho >= rho_min) & (graph.delta >= delta_min)
     if not passed.any():
-        note = "No point reaches the thresholds, so the densest is the only centre. Lower them."
+        note = "No point reaches the least ρ and δ, so the densest is the only centre. Lower them."
         return Centres(graph.ranking[:1], (note,))
     return _by_falling_product(graph, np.flatnonzero(passed & (graph.delta > 0)))
 
@@ -83,7 +53,19 @@ def picked_centres(graph: DecisionGraph, rows: tuple[int, ...]) -> Centres:
             f"Row {max(rows):,} cannot be a centre: the rows are 0 to {len(graph.rho) - 1:,}."
         )
     distinct = graph.distinct
-    return _by_falling_product(graph, np.unique(distinct.rows[distinct.inverse[list(rows)]]))
+    picked = np.unique(distinct.rows[distinct.inverse[list(rows)]])
+    centres = _by_falling_product(graph, picked)
+    if len(centres.rows) == len(picked):
+        return centres
+    note = "The densest point is always a centre, so it was added to those that were picked."
+    return Centres(centres.rows, (note,))
+
+
+def peaks_of(graph: DecisionGraph, labels: Ints) -> tuple[int, ...]:
+    """The row with the largest λ in each cluster of `labels`, in row order."""
+    best = np.full(labels.max() + 1, len(labels))
+    np.minimum.at(best, labels[graph.ranking], np.arange(len(labels)))
+    return tuple(sorted(graph.ranking[best].tolist()))
 
 
 def _by_falling_product(graph: DecisionGraph, rows: Ints) -> Centres:

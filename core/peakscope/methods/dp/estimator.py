@@ -14,8 +14,8 @@ class DensityPeaks(ClusterEstimator):
 
     A centre has a high density ρ and a long distance δ to any denser point. Every other point
     takes the label of its nearest denser point. Choose the centres in at most one way:
-    `n_clusters`, `u`, the thresholds, or `centers`. With none, the count is at the clearest gap
-    in sorted λ = ρ·δ.
+    `n_clusters`, `u`, the thresholds, or `centers`. With none, the count weighs the gaps in
+    sorted λ = ρ·δ and the valleys between the peaks.
 
     Parameters
     ----------
@@ -38,6 +38,8 @@ class DensityPeaks(ClusterEstimator):
         The centres are the points that reach both.
     centers : sequence of int, optional
         The rows that are centres. The densest point is always one.
+    dc_percent : float in (0, 100], optional
+        Instead of `r`: the percentage of the pairs of distinct points that lie within d_c.
 
     Attributes
     ----------
@@ -51,8 +53,8 @@ class DensityPeaks(ClusterEstimator):
         The centres' rows, by falling λ.
     halo_ : ndarray of bool, shape (n,)
         The points less dense than their cluster's border.
-    dc_, r_ : float
-        The cut-off distance, and the r that gives it.
+    dc_, r_, dc_percent_ : float
+        The cut-off distance, the r that gives it, and the percentage of pairs within it.
     n_clusters_ : int
 
     Notes
@@ -82,6 +84,7 @@ class DensityPeaks(ClusterEstimator):
         rho_min: float | None = None,
         delta_min: float | None = None,
         centers: Sequence[int] | None = None,
+        dc_percent: float | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.r = r
@@ -92,11 +95,12 @@ class DensityPeaks(ClusterEstimator):
         self.rho_min = rho_min
         self.delta_min = delta_min
         self.centers = centers
+        self.dc_percent = dc_percent
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster `X`, of shape (n, d). `y` is ignored."""
         result = self._run(METHOD, self._dataset(X), halo=True)
-        self._space = result.space
+        self._space, self.dc_percent_ = result.space, result.dc_percent
         self.labels_, self.centers_, self.halo_ = result.labels, result.centers, result.halo
         self.rho_, self.delta_, self.master_ = result.rho, result.delta, result.master
         self.dc_, self.r_, self.n_clusters_ = result.dc, result.chosen["r"], len(result.centers)

@@ -1,28 +1,37 @@
 """Density peaks as pages, commands and sweeps see it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from peakscope.data.dataset import Dataset
 from peakscope.geometry.metric import METRICS, MetricSpace
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.dp import centres
+from peakscope.methods.dp.count import automatic_count
 from peakscope.methods.dp.stages import (
+    USUAL_PERCENT,
     DecisionGraph,
     cutoff_distance,
     decision_graph,
     default_k,
-    default_r,
+    percent_within,
+    r_for_percent,
 )
 from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Choice, Number, Rows, Settings, Switch
 from peakscope.runtime.arrays import Flags, Floats, Ints
-from peakscope.runtime.stages import stage
+from peakscope.runtime.stages import remembering, stage
 
 _CENTRE_SETTINGS = (("n_clusters",), ("u",), ("rho_min", "delta_min"), ("centers",))
 """The ways to choose centres. At most one may be used."""
+_CUTOFF_SETTINGS = ("r", "dc_percent")
+_SLIDER_K, _SLIDER_COUNT = 200, 100
+_SLIDER_NARROWER, _SLIDER_WIDER = 20, 30  # Times the usual r.
+_SLIDER_PERCENTS = (0.05, 50.0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,7 +44,7 @@ class DensityPeaksResult(Result):
     rho, delta, master : a row's density; the distance to, and row of, its nearest denser point.
     ranking : all rows by falling λ = ρ·δ.
     centers : the centres' rows, by falling λ.
-    dc : the cut-off distance.
+    dc, dc_percent : the cut-off distance, and the percentage of pairs that lie within it.
     halo : which rows are less dense than their cluster's border; None unless asked for.
     """
 
@@ -46,11 +55,14 @@ class DensityPeaksResult(Result):
     ranking: Ints
     centers: Ints
     dc: float
+    dc_percent: float
     halo: Flags | None
 
     def columns(self) -> dict[str, NDArray[Any]]:
         halo = {} if self.halo is None else {"halo": self.halo}
-        return {**halo, "rho": self.rho, "delta": self.delta}
+        centre = np.zeros(len(self.labels), bool)
+        centre[self.centers] = True
+        return {**halo, "rho": self.rho, "delta": self.delta, "centre": centre}
 
     def density(self) -> Floats:
         return self.rho
@@ -58,35 +70,60 @@ class DensityPeaksResult(Result):
 
 def _scales(space: MetricSpace, settings: Settings) -> tuple[float, int]:
     k = min(settings.get("k") or default_k(space.size), max(1, space.size - 1))
-    return settings.get("r") or default_r(space), k
+    return settings.get("r") or r_for_percent(space, settings.get("dc_percent") or USUAL_PERCENT), k
+
+
+def _density(space: MetricSpace, settings: Settings) -> tuple[str, float]:
+    """The kernel and its width: k for knn, else d_c."""
+    kernel, (r, k) = settings.get("kernel", "gaussian"), _scales(space, settings)
+    return kernel, k if kernel == "knn" else cutoff_distance(space, r)
 
 
 def _graph(dataset: Dataset, settings: Settings) -> DecisionGraph:
-    space, kernel = metric_space(dataset, settings), settings.get("kernel", "gaussian")
-    r, k = _scales(space, settings)
-    return decision_graph(space, kernel, k if kernel == "knn" else cutoff_distance(space, r))
+    space = metric_space(dataset, settings)
+    return decision_graph(space, *_density(space, settings))
 
 
-def _centres(graph: DecisionGraph, settings: Settings) -> centres.Centres:
+def followed_picks(dataset: Dataset, before: Settings, after: Settings) -> tuple[int, ...]:
+    """The centres picked under `before`, each moved to its cluster's peak under `after`.
+
+    A peak is the largest λ, since a cluster's densest row may lie on a neighbour's slope.
+    """
+    with remembering():
+        old, new = _graph(dataset, before), _graph(dataset, after)
+        picks: tuple[int, ...] = tuple(before["centers"])
+        if new is old:
+            return picks
+        return centres.peaks_of(new, centres.assign(old, centres.picked_centres(old, picks)))
+
+
+def _centres(space: MetricSpace, graph: DecisionGraph, settings: Settings) -> centres.Centres:
     if settings["centers"] is not None:
         return centres.picked_centres(graph, settings["centers"])
     if settings["rho_min"] is not None or settings["delta_min"] is not None:
         return centres.centres_above(graph, settings["rho_min"] or 0, settings["delta_min"] or 0)
     if settings["u"] is not None:
         return centres.top_centres(graph, centres.count_for_share(settings["u"], len(graph.rho)))
-    return centres.top_centres(graph, settings["n_clusters"] or centres.clearest_gap(graph))
+    count = settings["n_clusters"] or automatic_count(graph, *_density(space, settings))
+    return centres.top_centres(graph, count)
+
+
+def _refuse_rivals(settings: Settings, ways: Iterable[tuple[str, ...]], what: str) -> None:
+    given = [[name for name in way if settings[name] is not None] for way in ways]
+    if len(used := [names[0] for names in given if names]) > 1:
+        named = " and ".join(f"{METHOD.parameter(name).label} ({name})" for name in used)
+        raise ValueError(f"{named} each choose {what}. Give only one of them.")
 
 
 def _compute(dataset: Dataset, settings: Settings) -> DensityPeaksResult:
-    given = [[name for name in way if settings[name] is not None] for way in _CENTRE_SETTINGS]
-    if len(ways := [names[0] for names in given if names]) > 1:
-        raise ValueError(f"{' and '.join(ways)} each choose the centres. Give only one of them.")
+    _refuse_rivals(settings, _CENTRE_SETTINGS, "the centres")
+    _refuse_rivals(settings, [(name,) for name in _CUTOFF_SETTINGS], "the cut-off")
     space, graph = metric_space(dataset, settings), _graph(dataset, settings)
     r, k = _scales(space, settings)
-    dc, chosen = cutoff_distance(space, r), _centres(graph, settings)
+    dc, chosen = cutoff_distance(space, r), _centres(space, graph, settings)
     labels, notes = centres.assign(graph, chosen), graph.notes + chosen.notes
     if settings["kernel"] == "knn" and (settings["k"] or 0) > k:
-        notes += (f"k was lowered to {k:,}, as there are no more other points.",)
+        notes += (f"Neighbours k was lowered to {k:,}, as there are no more other points.",)
     return DensityPeaksResult(
         labels=labels,
         chosen={"r": r, "k": k, "n_clusters": len(chosen.rows)},
@@ -98,13 +135,18 @@ def _compute(dataset: Dataset, settings: Settings) -> DensityPeaksResult:
         ranking=graph.ranking,
         centers=chosen.rows,
         dc=dc,
+        dc_percent=percent_within(space, dc),
         halo=centres.find_halo(graph, labels, dc) if settings["halo"] else None,
     )
 
 
 def _r_span(dataset: Dataset, settings: Settings) -> tuple[float, float]:
-    r = default_r(metric_space(dataset, settings))
-    return r / 20, min(1.0, 30 * r)
+    r = r_for_percent(metric_space(dataset, settings), USUAL_PERCENT)
+    return r / _SLIDER_NARROWER, min(1.0, _SLIDER_WIDER * r)
+
+
+def _uses_cutoff(settings: Settings) -> bool:
+    return settings.get("kernel") != "knn" or bool(settings.get("halo"))
 
 
 @stage
@@ -112,7 +154,7 @@ def _up_to_largest(values: Floats) -> tuple[float, float]:
     return 0.0, float(values.max())
 
 
-METHOD = Method(
+METHOD: Method[DensityPeaksResult] = Method(
     key="dp",
     title="Density peaks",
     summary=(
@@ -134,7 +176,20 @@ METHOD = Method(
             span=_r_span,
             low_open=True,
             scale="log",
-            applies=lambda settings: settings.get("kernel") != "knn" or bool(settings.get("halo")),
+            applies=_uses_cutoff,
+        ),
+        Number(
+            name="dc_percent",
+            label="Cut-off, % of pairs",
+            effect=(
+                "The same reach, as the percentage of all pairs of points that lie within it. "
+                "The paper advises 1 to 2."
+            ),
+            span=lambda *_: _SLIDER_PERCENTS,
+            low_open=True,
+            high=100,
+            scale="log",
+            applies=_uses_cutoff,
         ),
         Choice(
             name="kernel",
@@ -150,7 +205,7 @@ METHOD = Method(
             name="k",
             label="Neighbours k",
             effect="How many neighbours the knn density averages over. More make it smoother.",
-            span=lambda dataset, _: (1, max(1, min(dataset.size - 1, 200))),
+            span=lambda dataset, _: (1, max(1, min(dataset.size - 1, _SLIDER_K))),
             low=1,
             whole=True,
             scale="log",
@@ -167,7 +222,7 @@ METHOD = Method(
             name="n_clusters",
             label="Clusters",
             effect="How many of the points with the largest λ = ρ·δ become centres.",
-            span=lambda dataset, _: (1, min(dataset.size, 100)),
+            span=lambda dataset, _: (1, min(dataset.size, _SLIDER_COUNT)),
             low=1,
             whole=True,
             scale="log",

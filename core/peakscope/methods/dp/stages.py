@@ -7,14 +7,18 @@ import numpy as np
 from peakscope.geometry.density.sums import counts_within, gaussian_sums, worth_approximating
 from peakscope.geometry.metric import MetricSpace
 from peakscope.geometry.search.distinct import Distinct, distinct_points
-from peakscope.geometry.search.extent import diameter, distance_quantile
+from peakscope.geometry.search.extent import diameter, distance_quantile, pair_distances
 from peakscope.geometry.search.neighbours import Neighbours, visit_neighbours
 from peakscope.geometry.search.ranking import falling_order, find_masters, ranks_of
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.stages import stage
 
-_SHARE_OF_PAIRS = 0.02
+USUAL_PERCENT = 2.0
+_MARGIN = 1e-9  # Keeps pairs at just d_c, of which a grid has many, inside it.
+_LEAST_K, _MOST_K = 5, 64
 _ROUNDING = 1e-13
+_TRAILING_BITS = 19  # Of a float's 52; densities that differ before these are never tied.
+_OFF_ROUND_NUMBERS = 0x5_A5A5  # Moves the edges between runs away from values such as 2.0.
 _APPROXIMATE = (
     "Exact densities would take over a minute under this metric, so close points were summed as "
     "one and ρ is approximate, usually to 1% or better. The Euclidean metric is exact at this size."
@@ -45,16 +49,22 @@ class DecisionGraph:
 
 
 @stage
-def default_r(space: MetricSpace) -> float:
-    """The r at which 2% of the pairs of distinct points lie within d_c."""
+def r_for_percent(space: MetricSpace, percent: float) -> float:
+    """The r at which `percent` of the pairs of distinct points lie within d_c."""
     if diameter(space) == 0:
         return 1.0
-    # The margin keeps pairs at just that distance, of which a grid has many, inside d_c.
-    return min(1.0, distance_quantile(space, _SHARE_OF_PAIRS) / diameter(space) * (1 + 1e-9))
+    return min(1.0, distance_quantile(space, percent / 100) / diameter(space) * (1 + _MARGIN))
+
+
+@stage
+def percent_within(space: MetricSpace, dc: float) -> float:
+    """The percentage of the pairs of distinct points that lie within `dc`."""
+    distances = pair_distances(space)
+    return 100 * float(np.mean(distances <= dc)) if len(distances) else 100.0
 
 
 def default_k(size: int) -> int:
-    return max(1, min(size - 1, max(5, round(size**0.5)), 64))
+    return max(1, min(size - 1, max(_LEAST_K, round(size**0.5)), _MOST_K))
 
 
 def cutoff_distance(space: MetricSpace, r: float) -> float:
@@ -74,7 +84,8 @@ def decision_graph(space: MetricSpace, kernel: str, width: float) -> DecisionGra
     else:
         approximate = worth_approximating(distinct.space, width)
         rho = gaussian_sums(distinct.space, weights, width, approximate)
-        notes = (_APPROXIMATE,) * approximate
+        if approximate:
+            notes = (_APPROXIMATE,)
     order = _settle_ties(rho)
     masters = find_masters(distinct, order)
     rho, place = rho[distinct.inverse], ranks_of(order).astype(np.int32)
@@ -110,7 +121,7 @@ def _knn_density(distinct: Distinct, k: int) -> tuple[Floats, tuple[str, ...]]:
     least = totals[totals > 0].min() if totals.any() else 1.0
     note = (
         f"Some rows have {k} or more exact copies, so their kNN density would be infinite. "
-        "They rank densest, by their number of copies. Raise k to avoid this."
+        "They rank densest, by their number of copies. Raise Neighbours k to avoid this."
     )
     return k / np.where(totals > 0, totals, least * k / (counts + k)), (note,)
 
@@ -127,8 +138,8 @@ def _settle_ties(rho: Floats) -> Ints:
     close = gaps <= _ROUNDING * ranked[1:]
     if not gaps[close].any():
         return order
-    # A run also ends where the leading 33 bits change, so that it cannot drift.
-    leading = (ranked.view(np.int64) + 0x5_A5A5) >> 19
+    # A run also ends where the leading bits change, so that it cannot drift.
+    leading = (ranked.view(np.int64) + _OFF_ROUND_NUMBERS) >> _TRAILING_BITS
     starts = np.concatenate([[True], ~close | (leading[:-1] != leading[1:])])
     last = np.append(np.flatnonzero(starts)[1:], len(ranked)) - 1
     rho[order] = ranked[last][np.cumsum(starts) - 1]

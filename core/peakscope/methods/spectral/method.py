@@ -14,8 +14,8 @@ from peakscope.methods.graph_settings import (
 )
 from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Number, Settings
+from peakscope.methods.spectral.count import clearest_count
 from peakscope.methods.spectral.stages import (
-    clearest_count,
     cluster,
     clustering_notes,
     spectrum_for,

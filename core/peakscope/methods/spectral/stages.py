@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from peakscope.geometry.graph.similarity import Graph
-from peakscope.geometry.graph.spectrum import graph_spectrum, rough_eigenvalues
+from peakscope.geometry.graph.spectrum import graph_spectrum
 from peakscope.geometry.metric import MetricSpace
 from peakscope.geometry.search.distinct import distinct_points
 from peakscope.geometry.search.neighbours import neighbours_of
@@ -18,8 +18,6 @@ _BEYOND = 2
 _LATER_BATCHES = 64
 _NO_WEIGHT = 1e-13  # An eigenvalue below this is a cut that costs nothing.
 _BATCHES = (8, 12, 24, 36, 48, 72, 104)
-# The highest automatic count, by number of rows: small data has few clusters, large data is slow.
-_SURVEYS = ((2000, 35), (20_000, 72), (300_000, 48), (np.inf, 23))
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,27 +36,6 @@ def spectrum_for(graph: Graph, count: int) -> Eigenpairs:
         (batch for batch in _BATCHES if batch >= wanted), wanted + -wanted % _LATER_BATCHES
     )
     return graph_spectrum(graph, min(batch, graph.space.size))
-
-
-@stage
-def clearest_count(graph: Graph) -> int:
-    """The count after which the eigenvalues rise most clearly.
-
-    A rise is a ratio, so that it does not depend on the size of the data. Beyond a point a
-    greater one is no clearer, and higher counts get a little credit because their ratios are
-    small by nature: so of several clean cuts the finest wins.
-    """
-    size = graph.space.size
-    distinct = distinct_points(graph.space).space.size
-    surveyed = next(most for rows, most in _SURVEYS if size <= rows)
-    most = min(surveyed, max(2, size // 4), size - 2, distinct)
-    if most < 2 or np.count_nonzero(graph.degree) < 3:
-        return 1
-    values = rough_eigenvalues(graph, most + 1) + 1e-12
-    if values[-1] == 1e-12:  # More pieces than were surveyed: count those that are not crumbs.
-        return int(np.clip(np.sum(np.bincount(graph.component) > size / 400 + 5), 2, 100))
-    rise = np.log(1.5 / (0.5 + values[1:-1] / values[2:]))
-    return 2 + int(np.argmax(rise * np.arange(2, len(values)) ** 0.25))
 
 
 @stage
