@@ -90,7 +90,7 @@ def followed_picks(dataset: Dataset, before: Settings, after: Settings) -> tuple
     A peak is the largest λ, since a cluster's densest row may lie on a neighbour's slope.
     """
     with remembering():
-        old, new = _graph(dataset, before), _graph(dataset, after)
+        old, new = (_graph(*METHOD.inputs(dataset, settings)) for settings in (before, after))
         picks: tuple[int, ...] = tuple(before["centers"])
         if new is old:
             return picks
@@ -163,6 +163,7 @@ METHOD: Method[DensityPeaksResult] = Method(
     ),
     kinds=("points", "distances"),
     compute=_compute,
+    relies_on="density",
     estimator="DensityPeaks",
     exclusive=_CENTRE_SETTINGS,
     parameters=(

@@ -180,6 +180,7 @@ METHOD = Method(
         RANDOM_STATE,
     ),
     compute=_compute,
+    relies_on="graph",
     estimator="FeedbackSpectral",
     fit_call=_fit_call,
     needs_goal=True,

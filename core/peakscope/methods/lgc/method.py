@@ -160,6 +160,7 @@ METHOD = Method(
     ),
     compute=_compute,
     compute_many=_compute_many,
+    relies_on="graph",
     estimator="LGC",
     fit_call=fit_call,
     needs_labels=True,

@@ -100,6 +100,7 @@ METHOD = Method(
         RANDOM_STATE,
     ),
     compute=_compute,
+    relies_on="graph",
     estimator="Spectral",
     sweep_limits=GRAPH_SWEEP_LIMITS,
 )
