@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
-from peakscope import LGC, DensityPeaks, FeedbackSpectral, Spectral
+from peakscope import LGC, SMMP, DensityPeaks, FeedbackSpectral, Spectral
 
 X, Y = make_blobs(240, centers=[[3, 0], [20, 12], [0, 20]], random_state=0)
 NEW, NEW_Y = make_blobs(60, centers=[[3, 0], [20, 12], [0, 20]], random_state=1)
@@ -25,6 +25,13 @@ def test_fitted_rows_get_their_label_back_and_new_rows_their_cluster(estimator, 
     if metric != "cosine":
         model = estimator(n_clusters=3, metric=metric).fit(fitted)
         assert adjusted_rand_score(model.predict(new), NEW_Y) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_smmp_scales_new_rows_as_it_scaled_its_own():
+    model = SMMP().fit(X * [1, 1e5])
+    assert np.array_equal(model.predict(X * [1, 1e5]), model.labels_)
+    assert adjusted_rand_score(model.predict(NEW * [1, 1e5]), NEW_Y) == 1
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)

@@ -2,14 +2,16 @@
 
 from typing import Self
 
+import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClusterMixin
 
-from peakscope.methods.base import MethodEstimator
+from peakscope.geometry.metric import MetricSpace
+from peakscope.methods.base import ClusterEstimator
 from peakscope.methods.smmp.method import METHOD
+from peakscope.runtime.arrays import Floats
 
 
-class SMMP(ClusterMixin, MethodEstimator):  # type: ignore[misc]
+class SMMP(ClusterEstimator):
     """Stable-membership-based multi-peak clustering (Guan et al., IEEE TPAMI, 2022).
 
     Each local density peak roots a sub-cluster, and sub-clusters merge by how dense their common
@@ -50,6 +52,8 @@ class SMMP(ClusterMixin, MethodEstimator):  # type: ignore[misc]
     2
     """
 
+    _scales_features = True
+
     def __init__(
         self, n_clusters: int | None = None, k: int | None = None, eta: float = 0.1
     ) -> None:
@@ -59,7 +63,14 @@ class SMMP(ClusterMixin, MethodEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Cluster `X`, of shape (n, d). `y` is ignored."""
-        result = self._run(METHOD, self._dataset(X))
+        dataset = self._dataset(X)
+        result, spread = self._run(METHOD, dataset), np.ptp(dataset.X, axis=0)
+        self._low, self._spread = dataset.X.min(axis=0), np.where(spread > 0, spread, 1)
+        self._space = MetricSpace(self._like_fitted(dataset.X), "euclidean")
         self.labels_, self.sub_labels_, self.peaks_ = result.labels, result.sub_labels, result.peaks
         self.n_clusters_, self.k_ = result.chosen["n_clusters"], result.chosen["k"]
         return self
+
+    def _like_fitted(self, points: Floats) -> Floats:
+        scaled: Floats = (points - self._low) / self._spread
+        return scaled
