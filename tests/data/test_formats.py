@@ -171,7 +171,7 @@ def test_matlab_limits(mat, monkeypatch):
     with pytest.raises(DataError, match="nested deeper"):
         matlab_variables(mat(a=nested))
     with pytest.raises(DataError, match="cells are more"):
-        matlab_variables(mat(a=scipy.sparse.csc_array((10**6, 10**4))))
+        matlab_variables(mat(a=scipy.sparse.csc_array((10**7, 10**4))))
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(DataError, match="unpacks to more"):
         matlab_variables(saved(scipy.io.savemat, {"X": X}, do_compression=True))

@@ -91,16 +91,20 @@ def test_label_files(opened, form):
     assert list(opened(text(X), labels=LABELS[form]).y) == list(Y)
 
 
-def test_one_0_too_many_is_the_header_of_a_pandas_series(opened):
-    data = opened(text(X), labels=pd.Series(Y - 1).to_csv(index=False))
-    assert list(data.y) == list(Y - 1)
-    assert "pandas' header" in " ".join(data.notes)
+def test_one_0_too_many_is_a_header_only_if_the_file_shows_it(opened):
+    labels = pd.Series(Y - 1).to_csv(index=False)
+    with pytest.raises(DataError, match="“0”, is a header") as caught:
+        opened(text(X), labels=labels)
+    assert caught.value.choices == {"labels_header": (True,)}
+    data = opened(text(X), labels=labels, labels_header=True)
+    assert (list(data.y), data.resolved.labels_header) == (list(Y - 1), True)
+    assert "read as a header" in " ".join(data.notes)
 
 
 def test_a_first_0_is_a_label_where_the_count_is_right(opened):
     data = opened(text(X), labels="0\n" + text(Y[1:, None] - 1))
     assert list(data.y) == [0, *Y[1:] - 1]
-    assert "pandas" not in " ".join(data.notes)
+    assert "a header" not in " ".join(data.notes)
 
 
 @pytest.mark.parametrize(("extra", "count"), [("1\n", 61), ("0\n0\n", 62)])

@@ -1,6 +1,7 @@
 """Damaged copies of the samples give data or a DataError, within a cap on memory."""
 
 import gzip
+import re
 import tracemalloc
 
 import numpy as np
@@ -79,15 +80,22 @@ def test_mutated_samples(opened, monkeypatch, key, form, count):
     content, rng = original(key, form), np.random.default_rng(count)
     opened(content, f"{key}.{form}")
     tracemalloc.start()
+    loaded, refusals = 0, []
     try:
         for _ in range(count):
             try:
                 data = opened(mutated(content, rng), f"{key}.{form}")
-            except DataError:
+            except DataError as error:
+                refusals.append(str(error))
                 continue
+            loaded += 1
             assert data.X.size
             assert np.isfinite(data.X).all()
             assert data.y is None or len(data.y) == data.size
         assert tracemalloc.get_traced_memory()[1] < MEMORY_CAP
     finally:
         tracemalloc.stop()
+    if form in ("csv", "arff"):
+        assert loaded >= count // 5
+    else:  # A checksum rightly refuses nearly all.
+        assert all(re.search("damaged|not a table|empty", words) for words in refusals)

@@ -36,7 +36,12 @@ READINGS = {
     "smmp/A3.mat": (7500, 2, 50),
     "smmp/D1.mat": (87, 2, 3),
 }
-STANDARDISED = ("car_data", "dermatology", "seeds", "wine")
+SCALINGS = {
+    "files/car_data.csv": "balanced",
+    "files/dermatology.arff": "balanced",
+    "files/seeds_dataset.txt": "standard",
+    "files/wine.data": "standard",
+}
 
 
 @pytest.mark.parametrize("name", READINGS)
@@ -45,7 +50,7 @@ def test_public_files_load_with_no_options(public_data, name):
     data = load(public_data / name)
     assert data.X.shape == (rows, features)
     assert data.kind == ("bags" if name.startswith("bags") else "points")
-    assert (data.resolved.scaling == "standard") == any(word in name for word in STANDARDISED)
+    assert data.resolved.scaling == SCALINGS.get(name, "none")
     if isinstance(classes, dict):
         assert dict(zip(*np.unique(data.y, return_counts=True), strict=True)) == classes
     else:

@@ -56,7 +56,7 @@ def test_an_unnamed_label_is_found_at_either_end(opened, lines, label, is_first)
         np.column_stack([RNG.random(N) < 0.9, A, B, C]),
         np.column_stack([np.indices((8, 8)).reshape(2, -1).T, RNG.random(64)]),
         RNG.random((12, 12)),
-        np.corrcoef(RNG.random((12, 30))),
+        RNG.random((12, 30)),
     ],
     ids=lambda matrix: str(matrix.shape),
 )
@@ -135,7 +135,7 @@ def test_text_features_on_request(opened, lines):
 
 @pytest.mark.parametrize(
     ("header", "factor", "scaling"),
-    [("x,y", 1000, "none"), (None, 20, "none"), ("age,pay", 20, "standard"), ("a,b", 3, "none")],
+    [("x,y", 1000, "none"), (None, 20, "none"), ("age,pay", 20, "balanced"), ("a,b", 3, "none")],
 )
 def test_usual_scaling(opened, lines, header, factor, scaling):
     assert opened(lines(A, B * factor, header=header)).resolved.scaling == scaling

@@ -127,7 +127,7 @@ def test_an_encoding_that_shows_late(opened):
 def test_missing_cells_are_filled_and_no_row_is_lost(opened, gap, header):
     data = opened(f"{header}1.5,2.5\n{gap},3.5\n2.5,4.5\n3.5,1.5\n")
     assert data.X[:, 0].tolist() == [1.5, 2.5, 2.5, 3.5]
-    assert any("row 2" in note for note in data.notes)
+    assert any("row 1 (counting from 0)" in note for note in data.notes)
 
 
 @pytest.mark.parametrize("first", ["?,?", ",3.5", "NA,3.5", "-,3.5"])
@@ -179,7 +179,7 @@ def test_a_comma_that_could_be_either_is_asked_about(opened):
         (b"# nothing\n", "no data"),
         (b"x,y,class\n", "no rows"),
         (PLAIN + "1.5,2", "cut short"),
-        (PLAIN + "1,2,a,4\n" + BODY, "Line 8 has 4 cells"),
+        (PLAIN + "1,2,a,4\n" + BODY, "Line 8 of the file has 4 cells"),
         (PLAIN + '1,2,"a\n' + BODY, "quotation mark"),
         (PLAIN + '1,"2,a\n' + BODY, "quotation mark"),
         (gzip.compress(PLAIN.encode())[:-12], "cut short"),
@@ -188,7 +188,6 @@ def test_a_comma_that_could_be_either_is_asked_about(opened):
         (b"<!DOCTYPE html>\n<html>\n<p>1,2</p>\n", "web page"),
         (b'{"a": [1, 2],\n"b": [3, 4]}', "JSON"),
         (b"Dear reader,\nthis is a letter.\nIt has no numbers at all.\n", "no rows"),
-        (b"a,b\n1 kg,2\n300 g,3\n", "mixes the units"),
         (b"a,b\n1e200,2\n3,3\n", "too large"),
     ],
 )

@@ -25,11 +25,26 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
         "count": {"metavar": "N", "type": int},
         "switch": {"action": argparse.BooleanOptionalAction},
         "column": {"metavar": "COLUMN"},
-        "columns": {"metavar": "A,B,C", "type": lambda text: next(csv.reader([text]), [])},
+        "columns": {"metavar": "A,B,C", "type": _cells},
+        "per column": {"metavar": "A=X,B=Y", "type": _pairs, "action": "extend"},
     }
     for name, choice in CHOICES.items():
-        form = {"choices": ("auto", *choice.options)} if choice.options else forms[choice.takes]
-        group.add_argument(flag(name), dest=_READING + name, help=choice.effect, **form)
+        form, effect = forms[choice.takes], choice.effect
+        if choice.options and choice.takes == "per column":
+            effect += f" One of: {', '.join(choice.options)}."
+        elif choice.options:
+            form = {"choices": ("auto", *choice.options)}
+        group.add_argument(flag(name), dest=_READING + name, help=effect.replace("%", "%%"), **form)
+
+
+def _cells(text: str) -> list[str]:
+    return next(csv.reader([text]), [])
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    if not all("=" in cell for cell in _cells(text)):
+        raise argparse.ArgumentTypeError("must be pairs such as year=feature,zip=describes")
+    return [cell.rpartition("=")[::2] for cell in _cells(text)]
 
 
 def add_method_flags(parser: argparse.ArgumentParser, method: Method[Any]) -> None:

@@ -11,7 +11,8 @@ import numpy as np
 from peakscope.cli.terminal import progress_bar, say
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted
-from peakscope.data.export import FORMATS, export
+from peakscope.data.export import FORMATS, export, export_notes, write_whole
+from peakscope.data.features.deciding import deciding_columns
 from peakscope.data.loading import located
 from peakscope.evaluation.outcome import result_columns
 from peakscope.methods.contract import Method, Result
@@ -19,7 +20,7 @@ from peakscope.methods.parameters import Settings
 
 
 def add_out_flag(parser: argparse.ArgumentParser) -> None:
-    effect = "the .csv, .xlsx or .mat file to write (default: CSV on standard output)"
+    effect = "the .csv, .xlsx, .parquet or .mat file to write (default: CSV on standard output)"
     parser.add_argument("--out", type=Path, metavar="OUT", help=effect)
 
 
@@ -47,17 +48,20 @@ def compute_and_write(
 ) -> None:
     for note in dataset.notes:
         say(note)
+    form = _format_of(out) if out else "csv"
     with progress_bar():
         result: Result = method.run(dataset, **settings)
         added = result_columns(result)
-        content = export(dataset, added, _format_of(out) if out else "csv")
-    for note in result.notes:
+        content = export(dataset, added, form)
+    # Classes were asked for, so a column that gives them away is no fault.
+    deciding = {} if result.class_names else deciding_columns(dataset, result.labels)
+    for note in (*result.notes, *deciding.values(), *export_notes(dataset, form)):
         say(note)
     for name in added:
         if dataset.table and name in dataset.table:
             say(f"The file has a column “{name}” already, so the new one has a number added.")
     if out:
-        out.write_bytes(content)
+        write_whole(out, content)
     else:
         sys.stdout.buffer.write(content)
         sys.stdout.flush()

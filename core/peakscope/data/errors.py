@@ -1,17 +1,26 @@
-"""What reading a file can raise."""
+"""What reading a file can raise, and the wording that messages and notes share."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 
 class DataError(ValueError):
-    """A file or a reading choice that cannot be used. The message names the cause."""
+    """A file or a reading choice that cannot be used. The message names the cause.
+
+    `choices` has the fields of `Reading` that may get the file read, each with the values worth
+    trying. No values means any that the choice takes.
+    """
+
+    def __init__(self, *message: Any, **choices: Sequence[Any]):
+        super().__init__(*message)
+        self.choices = {name: tuple(values) for name, values in choices.items()}
 
 
 class AmbiguousError(DataError):
     """The file can be read in several ways: set the reading choice `choice` to one of `options`."""
 
     def __init__(self, problem: str, choice: str, options: Sequence[str | int]):
-        super().__init__(problem, choice, options)
+        super().__init__(problem, choice, options, **{choice: options})
         self.problem, self.choice, self.options = problem, choice, tuple(options)
 
     def __str__(self) -> str:
@@ -26,4 +35,9 @@ def listed(names: Iterable[object], most: int = 6) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def row_named(index: int) -> str:
+    """A row of data, under the number that tables and the library give it."""
+    return f"row {index:,} (counting from 0)"

@@ -1,4 +1,4 @@
-"""`load` a file; or `read` it once and `interpret` it under different choices."""
+"""`load` a file or a frame; or `read` it once and `interpret` it under different choices."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,53 +8,65 @@ from typing import Any
 
 import numpy as np
 
-from peakscope.data.columns import names, roles
-from peakscope.data.columns.assignment import (
-    Assignment,
-    assign,
-    bag_column,
-    bag_members,
-    label_values,
-)
+from peakscope.data.columns import names
+from peakscope.data.columns.choices import bag_column, fields_of
+from peakscope.data.columns.fields import Field
+from peakscope.data.columns.label_files import labels_in
+from peakscope.data.columns.labels import Labels, bag_members, labels_of
+from peakscope.data.columns.types import holds_classes
 from peakscope.data.dataset import Dataset
-from peakscope.data.distances import distances_in
-from peakscope.data.errors import DataError, listed
+from peakscope.data.distances import Pairs, distances_in
+from peakscope.data.errors import DataError, counted, listed
 from peakscope.data.formats.decoding import ENCODINGS
 from peakscope.data.formats.parsing import ParsedFile, read
 from peakscope.data.limits import MAX_BYTES, check_bytes
-from peakscope.data.preparation import prepare
+from peakscope.data.preparation import COMPONENTS, prepare
 from peakscope.data.reading import CHOICES, NO_COLUMN, Reading
-from peakscope.data.table import Column, Table, as_text
-from peakscope.data.variables import Selection, labels_in, select
-from peakscope.runtime.arrays import Floats, Ints
+from peakscope.data.table import Column, Role, Table, as_text
+from peakscope.data.variables import Selection, select
+from peakscope.runtime.arrays import Floats
 
-__all__ = ["interpret", "load", "located", "read", "read_file"]
+__all__ = ["interpret", "load", "located", "read", "read_file", "source_of"]
+
+_MOST_LABEL_OPTIONS = 100
 
 
-def load(
-    path: str | PathLike[str], *, labels: str | PathLike[str] | None = None, **choices: Any
-) -> Dataset:
-    """Read a data file and prepare it for clustering.
+def load(path: Any, *, labels: Any = None, **choices: Any) -> Dataset:
+    """Read data and prepare it for clustering.
 
     Parameters
     ----------
-    path : a text table, or a .mat, .xlsx, .arff, .npy, .npz or .parquet file, perhaps gzipped.
-    labels : a second file with one label for each row or bag.
+    path : a file in any format of docs/data.md; or a pandas or Polars frame, an Arrow table, an
+        array or a sparse matrix, which give what their file would.
+    labels : a second file, or a series or array, with one label for each row or bag.
     **choices : the fields of `peakscope.data.reading.Reading`, such as ``variable``, ``label``,
-        ``features`` and ``scaling``. Each is worked out from the file unless it is given.
+        ``roles`` and ``scaling``. Each is worked out from the data unless it is given.
 
     Returns
     -------
     Dataset
-        Its `notes` say how the file was read, and `resolved` holds every choice.
+        Its `notes` say how the data was read, and `resolved` holds every choice.
 
     Raises
     ------
     DataError
-        If the file cannot be used. An `AmbiguousError` names the choice that must be made.
+        If the data cannot be used. Its `choices` are those that may get it read.
     """
     reading = Reading.of(choices)
-    return interpret(read_file(path), reading, None if labels is None else read_file(labels))
+    return interpret(
+        source_of(path), reading, None if labels is None else source_of(labels, "labels")
+    )
+
+
+def source_of(data: Any, name: str = "data") -> ParsedFile:
+    """The file at a path, or data in memory under `name`."""
+    if isinstance(data, ParsedFile):
+        return data
+    if isinstance(data, str | PathLike):
+        return read_file(data)
+    from peakscope.data.formats.frames import read_object
+
+    return read_object(data, name)
 
 
 def located(path: str | PathLike[str]) -> Path:
@@ -84,8 +96,10 @@ def interpret(
         dataset = _dataset(selection, reading, labels)
     except DataError as error:
         if type(error) is DataError and source.notes:  # What was not read may be the cause.
-            raise DataError(" ".join([str(error), *source.notes])) from None
+            raise DataError(" ".join([str(error), *source.notes]), **error.choices) from None
         raise
+    assert dataset.table
+    has_index = source.index is not None and len(source.index) == dataset.table.n_rows
     return replace(
         dataset,
         name=source.name,
@@ -95,125 +109,213 @@ def interpret(
         notes=(*source.notes, *dataset.notes),
         reading=reading,
         options=_options(dataset, selection),
+        index=source.index if has_index and dataset.resolved.orientation == "rows" else None,
+        in_memory=source.in_memory or bool(labels and labels.in_memory),
     )
 
 
 def _dataset(selection: Selection, reading: Reading, labels: ParsedFile | None) -> Dataset:
-    table, matrix = _distances(selection.table, reading)
-    table, bag = bag_column(table, reading) if matrix is None else (table, None)
-    owners, firsts = bag_members(bag) if bag else (None, np.arange(table.n_rows))
-    table = _with_outside_labels(table, selection.others, labels, bag, owners)
-    if matrix is None:
-        parts = assign(table, reading, bag)
+    table, pairs = _pairs(selection.table, reading)
+    table, bag, bag_reason = (table, None, "") if pairs else bag_column(table, reading)
+    table, used_header = with_outside_labels(table, selection.others, labels, bag, reading)
+    if pairs:
+        fields, sentinels, notes = _matrix_fields(table, reading, pairs)
     else:
-        about = tuple(table[name] for name in table.beside)
-        parts = assign(replace(table, columns=about), replace(reading, features=()), None)
-    label = parts.label
-    gap = reading.missing_label
-    gap = roles.unlabelled_mark(label) if label and gap is None else gap
-    y, label_notes = label_values(label, gap, owners) if label else (None, [])
-    naming = next((column for column in (*parts.ids, bag) if column), None)
-    if bag and naming and len(np.unique(naming.coded[0])) != len(firsts):
-        naming = bag
-    dataset = Dataset(
-        X=np.empty(0) if matrix is None else matrix,
-        y=y,
-        kind="distances" if matrix is not None else "bags" if bag else "points",
-        notes=(*table.notes, *parts.notes, *label_notes),
-        table=table,
-        row_items=owners,
-        item_names=naming.values[firsts] if naming else None,
+        fields, sentinels, notes = fields_of(table, reading, bag, bag_reason)
+    ids = (
+        _named(fields, "id")
+        if reading.ids is None or reading.roles
+        else [table[n].name for n in reading.ids if table.find(n)]
     )
     resolved = replace(
         selection.resolved,
-        kind=dataset.kind,
-        label=parts.label.name if parts.label else NO_COLUMN,
-        missing_label=gap,
-        ids=tuple(column.name for column in parts.ids),
+        kind=pairs.kind if pairs else "bags" if bag else "points",
+        literal=bool(reading.literal),
+        types=tuple((f.name, f.type) for f in fields if not pairs or f.name in table.beside),
+        missing=tuple(sentinels.items()),
+        label=next(iter(_named(fields, "label")), NO_COLUMN),
+        labels_header=used_header or None,
+        ids=tuple(
+            name for name in _best_names_first(table, ids, reading) if name in _named(fields, "id")
+        ),
     )
-    dataset = replace(dataset, resolved=resolved)
-    return dataset if matrix is not None else _with_features(dataset, parts, bag, reading)
+    dataset = Dataset(
+        np.empty(0), notes=(*table.notes, *notes), table=table, fields=fields, resolved=resolved
+    )
+    if pairs:
+        return replace(with_rows(dataset, pairs.distances, reading), kind="distances")
+    return _with_features(dataset, reading)
 
 
-def _distances(table: Table, reading: Reading) -> tuple[Table, Floats | None]:
-    insist = reading.kind == "distances"
-    if not insist and (reading.kind or reading.features or reading.bag or table.bag):
+def _named(fields: Sequence[Field], role: Role) -> list[str]:
+    return [field.name for field in fields if field.role == role]
+
+
+def _best_names_first(table: Table, ids: list[str], reading: Reading) -> list[str]:
+    """Words name rows best, unless the user gave an order."""
+    return ids if reading.ids else sorted(ids, key=lambda name: table[name].numbers is not None)
+
+
+def _pairs(table: Table, reading: Reading) -> tuple[Table, Pairs | None]:
+    is_asked = reading.kind in ("distances", "similarities")
+    if not is_asked and (reading.kind or reading.features or reading.bag or table.bag):
         return table, None
-    return distances_in(table, insist)
+    return distances_in(table, reading.kind)
 
 
-def _with_outside_labels(
+def _matrix_fields(
+    table: Table, reading: Reading, pairs: Pairs
+) -> tuple[tuple[Field, ...], dict[str, str], list[str]]:
+    """Only the columns beside a matrix have roles to choose from."""
+    about = replace(table, columns=tuple(table[name] for name in table.beside))
+    found, _, notes = fields_of(
+        about,
+        replace(
+            reading,
+            features=(),
+            missing=(),
+            roles=tuple(pair for pair in reading.roles or () if pair[1] != "feature"),
+        ),
+        None,
+    )
+    beside = {field.name: field for field in found}
+    inside = (Field(c, "number", "feature", "holds numbers", pairs.kind) for c in table.columns)
+    return tuple(beside.get(field.name, field) for field in inside), {}, notes
+
+
+def with_outside_labels(
     table: Table,
     vectors: Sequence[Column],
     labels: ParsedFile | None,
     bag: Column | None,
-    owners: Ints | None,
-) -> Table:
+    reading: Reading,
+) -> tuple[Table, bool]:
     """With the vectors that have one entry a bag, and the labels of a second file."""
-    count = table.n_rows if owners is None else int(owners.max()) + 1
-    if bag and bag.whole and np.ptp(roles.range_of(bag)) == count - 1:
+    owners = bag_members(bag)[0] if bag else None
+    count = len(bag.levels) if bag else table.n_rows
+    if bag and bag.whole and np.ptp(bag.bounds) == count - 1:
         owners = bag.coded[0]  # Bags numbered 1 to n: entry i is bag i's, wherever its rows are.
     for vector in vectors:
         if len(vector.values) == count:
             table = table.with_column(vector if owners is None else vector.take(owners))
-        elif names.label_rank(vector.name) in (0, 2) and not roles.named_label(
-            table, table.columns
+        elif names.label_rank(vector.name) in (0, 2) and all(
+            names.label_rank(name) is None for name in table.names
         ):
             table = table.noting(
                 f"{listed([vector.name])} is not used as the label: it has "
                 f"{len(vector.values):,} entries for {count:,} items."
             )
     if labels is None:
-        return table
-    column, notes = labels_in(labels, table, (table.n_rows, count))
+        return table, False
+    column, notes, used_header = labels_in(labels, table, count, reading)
     if owners is not None and len(column.values) != table.n_rows:
         column = column.take(owners)
     table = table.with_column(replace(column, name="label"))
-    return replace(table, label=table.names[-1]).noting(*notes)
+    return replace(table, label=table.names[-1]).noting(*notes), used_header
 
 
-def _with_features(
-    dataset: Dataset, parts: Assignment, bag: Column | None, reading: Reading
-) -> Dataset:
-    if not parts.features:
-        raise DataError("No column is left to cluster on. Choose features, or set label to none.")
-    text = [column.name for column in parts.features if column.numbers is None]
-    if text and reading.one_hot is False:
-        raise DataError(f"{listed(text)}: text can be a feature only when one_hot is on.")
-    if reading.features is None and not any(
-        column.numbers is not None or roles.holds_classes(column) for column in parts.features
-    ):
-        raise DataError(
-            "The file has no columns of numbers or of repeated values, so it does not look like "
-            "a table of data. If it is one, set separator or header."
-        )
-    fill = reading.fill or "median"
+def _with_features(dataset: Dataset, reading: Reading) -> Dataset:
+    assert dataset.table
+    features = [field for field in dataset.fields if field.role == "feature"]
+    order = {
+        dataset.table[name].name: i for i, name in reversed([*enumerate(reading.features or ())])
+    }
+    features.sort(key=lambda field: order.get(field.name, len(order)))
+    is_data = (
+        f.column.numbers is not None or f.type in ("vector", "date") or holds_classes(f.column)
+        for f in features
+    )
+    if not features or (reading.features is None and not reading.roles and not any(is_data)):
+        raise _no_features(dataset.fields, reading)
+    fill, bag = reading.fill or "median", next(iter(_named(dataset.fields, "bag")), NO_COLUMN)
     # Distances between bags are defined on the instances as they are.
-    prepared = prepare(parts.features, fill, reading.scaling or ("none" if bag else None))
-    X, bags, notes = prepared.X, None, prepared.notes
-    if bag and (owners := dataset.row_items) is not None:
-        X = X[np.argsort(owners, kind="stable")]
-        bags = np.split(X, np.bincount(owners).cumsum()[:-1])
-        notes.insert(0, f"{listed([bag.name])} puts {len(X):,} rows into {len(bags):,} bags.")
+    scaling = reading.scaling or ("none" if bag else None)
+    preparation, X, notes = prepare(features, fill, scaling, reading.components)
     resolved = replace(
         dataset.resolved,
-        bag=bag.name if bag else NO_COLUMN,
-        features=tuple(column.name for column in parts.features),
-        one_hot=bool(text),
+        bag=bag,
+        features=tuple(field.name for field in features),
+        one_hot=any(each.levels is not None for each in preparation.inputs),
         fill=fill,
-        scaling=prepared.scaling,
+        scaling=preparation.scaling,
+        components=reading.components if preparation.basis is None else preparation.basis.shape[1],
     )
+    dataset = with_rows(replace(dataset, resolved=resolved), X, reading)
+    return replace(
+        dataset,
+        preparation=preparation,
+        feature_names=preparation.feature_names,
+        notes=(*dataset.notes, *notes),
+    )
+
+
+def _no_features(fields: Sequence[Field], reading: Reading) -> DataError:
+    if (
+        any(field.column.numbers is not None for field in fields)
+        or reading.features is not None
+        or reading.roles
+    ):
+        message = "No column is left to cluster on. Choose features, or set label to none."
+        return DataError(message, features=[field.name for field in fields], label=(NO_COLUMN,))
+    if reading.one_hot is False:
+        return DataError(
+            "The file has no numeric columns. Turn one_hot on to use its text.", one_hot=(True,)
+        )
+    return DataError(
+        "The file has no columns of numbers or of repeated values, so it does not look like a "
+        "table of data. If it is one, set separator or header.",
+        separator=(),
+        header=(),
+    )
+
+
+def with_rows(dataset: Dataset, X: Floats, reading: Reading) -> Dataset:
+    """With `X`, which has a row for each of the table's, and the bags, labels and names."""
+    assert dataset.table
+    table = replace(dataset.table, columns=tuple(field.column for field in dataset.fields))
+    label, bag = (
+        next((f.column for f in dataset.fields if f.role == role), None)
+        for role in ("label", "bag")
+    )
+    owners, firsts = bag_members(bag) if bag else (None, np.arange(table.n_rows))
+    labels = (
+        labels_of(label, reading, owners) if label else Labels(missing_label=reading.missing_label)
+    )
+    dates = (
+        f.name
+        for f in dataset.fields
+        if f.role == "describes" and (f.type == "date" or names.DATE.fullmatch(f.name))
+    )
+    naming = next(
+        (table[name] for name in (*(dataset.resolved.ids or ()), *dates) if name in table), bag
+    )
+    if bag and naming and len(np.unique(naming.coded[0])) != len(firsts):
+        naming = bag
+    bags, notes = None, list(labels.notes)
+    if bag and owners is not None:
+        X = X[np.argsort(owners, kind="stable")]
+        bags = np.split(X, np.bincount(owners).cumsum()[:-1])
+        notes.append(
+            f"{listed([bag.name])} puts {counted(len(X), 'row')} into {counted(len(bags), 'bag')}."
+        )
     return replace(
         dataset,
         X=X,
+        y=labels.y,
         bags=bags,
-        feature_names=prepared.feature_names,
+        kind="bags" if bag else "points",
+        table=table,
+        row_items=owners,
+        item_names=naming.values[firsts] if naming else None,
         notes=(*dataset.notes, *notes),
-        resolved=resolved,
+        resolved=replace(
+            dataset.resolved, missing_label=labels.missing_label, positive=labels.positive
+        ),
     )
 
 
 def _options(dataset: Dataset, selection: Selection) -> dict[str, tuple[Any, ...]]:
+    """For the choices that take one value or a list. Those for each column are in `fields`."""
     table, resolved = dataset.table, dataset.resolved.given()
     assert table is not None
     columns = table.beside if dataset.kind == "distances" else table.names
@@ -224,11 +326,16 @@ def _options(dataset: Dataset, selection: Selection) -> dict[str, tuple[Any, ...
         "switch": (False, True),
         "text": selection.candidates,
     }
+    by_name: dict[str, tuple[Any, ...]] = {
+        "encoding": ENCODINGS,
+        "components": (0, 10, 20, 50, COMPONENTS, 200),
+    }
+    if label := resolved["label"]:
+        classes = ("", *map(as_text, table[label].levels[:_MOST_LABEL_OPTIONS]))
+        by_name |= {"missing_label": classes, "positive": classes}
     options = {}
     for name, value in resolved.items():
-        usual = ENCODINGS if name == "encoding" else CHOICES[name].options
-        usual = usual or by_type[CHOICES[name].takes]
-        options[name] = usual if isinstance(value, tuple) or value in usual else (value, *usual)
-    if label := resolved["label"]:
-        options["missing_label"] = ("", *map(as_text, table[label].coded[1][:100]))
+        if CHOICES[name].takes != "per column":
+            usual = by_name.get(name) or CHOICES[name].options or by_type[CHOICES[name].takes]
+            options[name] = usual if isinstance(value, tuple) or value in usual else (value, *usual)
     return options

@@ -1,141 +1,284 @@
-"""From feature columns to the matrix that methods take: encode, fill, scale, and say so."""
+"""From feature columns to the matrix that methods take: fitted once, then applied to any rows."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from peakscope.data.columns import names
-from peakscope.data.errors import DataError, counted, listed
+from peakscope.data.columns.fields import Field, dates_of, days_of
+from peakscope.data.errors import DataError, counted, listed, row_named
+from peakscope.data.features.content import Content, content_of, usual_scaling
+from peakscope.data.features.scaling import Scaler, balanced_scaler, linear_scaler, summary_of
 from peakscope.data.limits import check_cells
-from peakscope.data.table import Column, as_text, matrix_of
+from peakscope.data.table import Column, ColumnType, as_text, matrix_of
 from peakscope.runtime.arrays import Floats
 
+COMPONENTS = 100
 # Past this, squared distances overflow.
 _LARGEST = 1e150
-# How many times wider one feature's spread must be than another's to suggest other units.
-_UNLIKE = 5
-_UNLIKE_FOR_COORDINATES = 100
+# Two rows of different categories then lie 1 apart, as with a flag.
+_BALANCED_CATEGORY = 0.5**0.5
+_MOST_STRAY_NOTES = 3
+_DONE = {
+    "none": "unscaled",
+    "standard": "standardised",
+    "minmax": "scaled to 0…1",
+    "balanced": "balanced",
+}
 
 
-class Prepared(NamedTuple):
-    X: Floats
-    feature_names: tuple[str, ...]
-    scaling: str
-    notes: list[str]
+class Input(NamedTuple):
+    """A feature column. It gives `width` features: one for each of its `levels`, if it has any."""
+
+    name: str
+    type: ColumnType
+    width: int
+    levels: tuple[str, ...] | None = None
 
 
-def prepare(columns: Sequence[Column], fill: str, scaling: str | None) -> Prepared:
-    """Numeric columns are filled and scaled; text columns follow them, one-hot."""
-    numeric = [column for column in columns if column.numbers is not None]
-    text = [column for column in columns if column.numbers is None]
-    notes: list[str] = []
-    titles = [column.name for column in numeric]
-    X = matrix_of(numeric) if numeric else np.empty((len(text[0].values), 0))
+@dataclass(frozen=True, eq=False)
+class Preparation:
+    """Numbers are filled and scaled, and categories follow them as one feature a value.
+
+    Attributes
+    ----------
+    inputs : the feature columns, in the order of their features.
+    fill, fillers : the rule for missing cells, and the value that it gave for each number.
+    basis : for a sparse input, the matrix that reduces it to components.
+    """
+
+    inputs: tuple[Input, ...]
+    fill: str
+    fillers: "Fillers"
+    scaling: str = "none"
+    scaler: Scaler | None = None
+    content: Content = "table"
+    basis: Floats | None = None
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(title for each in self.inputs for title in self._titles(each))
+
+    @cached_property
+    def sources(self) -> tuple[str, ...]:
+        """For each feature, the column that it came from."""
+        return tuple(each.name for each in self.inputs for _ in range(each.width))
+
+    @property
+    def summary(self) -> str:
+        if self.basis is not None:
+            return f"reduced to {counted(self.basis.shape[1], 'component')}"
+        return _DONE[self.scaling]
+
+    def apply(self, columns: Mapping[str, Column]) -> Floats:
+        """The features of new rows, from a column for each input, read as its type."""
+        numbers = self._numbers(columns)
+        _fill(numbers, self)
+        return self._finished(numbers, columns)
+
+    def _titles(self, each: Input) -> list[str]:
+        if each.levels is not None:
+            return [f"{each.name}={level}" for level in each.levels]
+        stem = each.name if self.basis is None else "component"
+        is_vector = each.type == "vector"
+        return [f"{stem} {i + 1}" for i in range(each.width)] if is_vector else [each.name]
+
+    def _numbers(self, columns: Mapping[str, Column]) -> Floats:
+        """Of all but the categories, with NaN where they are missing."""
+        numeric = [(e, columns[e.name]) for e in self.inputs if e.levels is None]
+        count = len(columns[self.inputs[0].name].values)
+        check_cells(count, sum(each.width for each in self.inputs))
+        if len(numeric) == 1 and numeric[0][0].type == "vector":
+            return np.array(self._vectors(*numeric[0]), np.float64, order="C")
+        parts = []
+        for each, column in numeric:
+            if each.type == "vector":
+                parts += [Column.of("", part) for part in self._vectors(each, column).T]
+            elif column.numbers is not None:
+                parts.append(column)
+            elif each.type == "date":
+                parts.append(Column.of("", days_of(dates_of(column))))
+            else:
+                raise DataError(f"Column {listed([each.name])} holds no {each.type}s.")
+        return matrix_of(parts) if parts else np.empty((count, 0))
+
+    def _vectors(self, each: Input, column: Column) -> Any:
+        vectors, width = column.vectors, column.vectors.shape[1]
+        is_dense = isinstance(vectors, np.ndarray)
+        if self.basis is not None and (width <= len(self.basis) or not is_dense):
+            # A sparse file ends at the last column that it uses.
+            return vectors[:, : len(self.basis)] @ self.basis[:width]
+        if width != each.width or not is_dense:
+            raise DataError(
+                f"Column {listed([each.name])} has vectors of another length, {width:,}."
+            )
+        return vectors
+
+    def _finished(self, numbers: Floats, columns: Mapping[str, Column]) -> Floats:
+        """A missing cell, or a value that fitting never saw, has none of its column's values."""
+        numbers = self.scaler.apply(numbers, in_place=True) if self.scaler else numbers
+        count, start = numbers.shape
+        if start == len(self.sources):
+            return numbers
+        X = np.zeros((count, len(self.sources)))
+        X[:, :start] = numbers
+        for each in (each for each in self.inputs if each.levels is not None):
+            column = columns[each.name]
+            column = replace(column, missing_words=column.missing_words - {*(each.levels or ())})
+            if self.fill == "refuse" and column.missing.any():
+                raise DataError(f"Column {listed([each.name])} has missing cells.", fill=())
+            known = {level: place for place, level in enumerate(each.levels or ())}
+            places = [known.get(as_text(level), -1) for level in column.levels]
+            codes = np.array([*places, -1])[column.coded[0]]
+            rows = np.flatnonzero(codes >= 0)
+            X[rows, start + codes[rows]] = _BALANCED_CATEGORY if self.scaling == "balanced" else 1
+            start += each.width
+        return X
+
+
+class Fillers:
+    """The value that fills each number's missing cells. Medians are dear, so each waits for use."""
+
+    def __init__(self, fields: Sequence[Field], fill: str):
+        self._fill = fill
+        self._places = [(f, place) for f in fields for place in range(_dense_width(f))]
+
+    def __getitem__(self, index: int) -> float:
+        if self._fill == "zero" or index >= len(self._places):
+            return 0
+        field, place = self._places[index]
+        numbers: Any = field.numbers if field.type != "vector" else field.column.vectors[:, place]
+        present = numbers[np.isfinite(numbers)].astype(np.float64)
+        centre = np.median if self._fill == "median" else np.mean
+        return float(centre(present)) if len(present) else 0
+
+
+def _dense_width(field: Field) -> int:
+    vectors = field.column.vectors
+    return 1 if vectors is None else vectors.shape[1] if isinstance(vectors, np.ndarray) else 0
+
+
+def _is_categorical(field: Field) -> bool:
+    is_worded_flag = field.type == "flag" and field.column.numbers is None
+    return field.type in ("category", "text") or is_worded_flag
+
+
+def prepare(
+    fields: Sequence[Field], fill: str, scaling: str | None, components: int | None = None
+) -> tuple[Preparation, Floats, list[str]]:
+    """A Preparation fitted to the feature columns, their features, and notes on what it did."""
+    numeric = sorted(
+        (f for f in fields if not _is_categorical(f)), key=lambda f: not _dense_width(f)
+    )
+    categories = [
+        Input(f.name, f.type, len(f.column.levels), f.categories[1])
+        for f in fields
+        if _is_categorical(f)
+    ]
+    sparse = [field.column.vectors for field in numeric if not _dense_width(field)]
+    basis = _basis(sparse[0], components or COMPONENTS) if sparse else None
+    inputs = [Input(f.name, f.type, _dense_width(f) or np.shape(basis)[1]) for f in numeric]
+    fitted = Preparation((*inputs, *categories), fill, Fillers(numeric, fill), basis=basis)
+    columns = {field.name: field.column for field in fields}
+    numbers = fitted._numbers(columns)
+    notes = [*_stray_notes(numeric), *_fill(numbers, fitted)]
+    if basis is not None:
+        notes.append(f"The {len(basis):,} sparse columns were {fitted.summary} by a truncated SVD.")
+    fitted = replace(fitted, scaling=scaling or "none")
     if numeric:
-        notes += _fill(X, numeric, fill)
-        low, high, mean, deviation = _summary(X, titles)
-        varies = high > low
-        if constant := [title for title, moves in zip(titles, varies, strict=True) if not moves]:
-            notes.append(f"{counted(len(constant), 'constant column')}: {listed(constant)}.")
-        scaling = scaling or _usual_scaling(titles, (high - low)[varies], deviation[varies])
-        if scaling != "none":
-            is_standard = scaling == "standard"
-            X -= np.where(varies, mean, low) if is_standard else low
-            X /= np.where(varies & (deviation > 0), deviation if is_standard else high - low, 1)
-            done = "standardised (mean 0, deviation 1)" if is_standard else "scaled to 0…1"
-            notes.append(f"The features were {done}, so that none outweighs the others.")
-    if text:
-        X, added = _with_one_hot(X, text, fill)
-        titles += added
-        notes.append(
-            f"{counted(len(text), 'text column')} became {counted(len(added), '0/1 feature')}, "
-            "one for each value."
-        )
+        fitted = _with_scaler(fitted, numbers, scaling, notes)
+    X = fitted._finished(numbers, columns)
+    if not X.shape[1]:
+        raise DataError("The feature columns are empty. Choose other features.", features=())
+    if categories:
+        added = counted(X.shape[1] - numbers.shape[1], "feature")
+        notes.append(f"{counted(len(categories), 'category column')} became {added}, one a value.")
     if copies := _count_copies(X):
         notes.append(f"{counted(copies, 'row')} with the same features as an earlier row: kept.")
-    return Prepared(X, tuple(titles), scaling or "none", notes)
+    return fitted, X, notes
 
 
-def _fill(X: Floats, columns: Sequence[Column], fill: str) -> list[str]:
+def _basis(sparse: Any, components: int) -> Floats:
+    from sklearn.utils.extmath import randomized_svd
+
+    if not np.isfinite(sparse.data).all():
+        raise DataError(
+            "The sparse matrix has missing or infinite cells. Set components to 0.", components=(0,)
+        )
+    count = min(components, *sparse.shape)
+    return np.ascontiguousarray(randomized_svd(sparse.astype(float), count, random_state=0)[2].T)
+
+
+def _with_scaler(
+    fitted: Preparation, X: Floats, scaling: str | None, notes: list[str]
+) -> Preparation:
+    summary, titles = summary_of(X), fitted.feature_names[: X.shape[1]]
+    if (huge := np.maximum(-summary.low, summary.high) > _LARGEST).any():
+        raise DataError(
+            f"Column {listed([titles[huge.argmax()]])} holds numbers beyond {_LARGEST:g}, too "
+            "large to measure distances with. If they mark missing cells, leave those blank.",
+            missing=(),
+        )
+    if constant := [titles[index] for index in np.flatnonzero(summary.high == summary.low)]:
+        notes.append(f"{counted(len(constant), 'constant column')}: {listed(constant)}.")
+    types = {each.type for each in fitted.inputs}
+    content: Content = "table"
+    if fitted.basis is not None:
+        content = "counts"
+    elif types <= {"number", "flag", "vector"}:
+        content = content_of(X, titles, summary)
+    if content == "table" and "vector" in types and len(fitted.inputs) == 1:
+        content = "embedding"
+    if scaling is None:
+        is_table = content == "table" and not ("vector" in types and len(fitted.inputs) == 1)
+        scaling = usual_scaling(X, titles, summary, len(types) > 1) if is_table else "none"
+    scaler = None
+    if scaling == "balanced":
+        flags = [each.type == "flag" for each in fitted.inputs for _ in range(each.width)]
+        scaler = balanced_scaler(X, summary, np.array(flags[: len(titles)]))
+        notes.append(
+            "The features were balanced, so that no flag, category or "
+            "stray value outweighs a column of numbers."
+        )
+        if tamed := [titles[index] for index in np.flatnonzero(np.asarray(scaler.knee))]:
+            notes.append(f"Heavy tails were tamed by a logarithm in {listed(tamed)}.")
+    elif scaling != "none":
+        scaler = linear_scaler(summary, scaling)
+        notes.append(f"The features were {_DONE[scaling]}, so that none outweighs the others.")
+    return replace(fitted, scaling=scaling, scaler=scaler, content=content)
+
+
+def _fill(X: Floats, fitted: Preparation) -> list[str]:
     """Fill the cells of `X` that hold no finite number, in place."""
     known = np.isfinite(X)
     if known.all():
         return []
     gaps = np.flatnonzero(~known.all(axis=0))
-    row = int(known[:, gaps[0]].argmin())
-    where = f"row {row + 1:,} of {listed([columns[gaps[0]].name])}"
-    if fill == "refuse":
-        raise DataError(f"There is no number in {where}. Fill it in, or set fill to median.")
-    notes: list[str] = []
-    for index in gaps.tolist():
-        absent, column = ~known[:, index], columns[index]
-        present = X[~absent, index]
-        centre = np.median if fill == "median" else np.mean
-        X[absent, index] = centre(present) if fill != "zero" and len(present) else 0
-        odd = np.flatnonzero(absent & ~column.missing)
-        if len(odd) and len(notes) < 3:
-            notes.append(
-                f"{listed([column.name])} has {counted(len(odd), 'cell')} with no usable number, "
-                f"such as {listed([column.values[odd[0]]])} in row {odd[0] + 1:,}: read as missing."
-            )
-    rows = counted(int((~known.all(axis=1)).sum()), "row")
-    filler = "0" if fill == "zero" else f"the column's {fill}"
-    cells = counted(int((~known).sum()), "missing cell")
-    return [*notes, f"Filled {cells} in {rows} with {filler}, starting at {where}."]
-
-
-def _summary(X: Floats, titles: list[str]) -> tuple[Floats, Floats, Floats, Floats]:
-    """Each column's least and greatest value, mean and deviation."""
-    # Blocks turned on their side: NumPy is slow to reduce down a few long columns.
-    step = max(256, 2**16 // X.shape[1])
-    parts = []
-    with np.errstate(over="ignore", invalid="ignore"):
-        for start in range(0, len(X), step):
-            block = np.ascontiguousarray(X[start : start + step].T)
-            parts.append([block.min(1), block.max(1), block.mean(1), block.var(1)])
-    lows, highs, means, variances = np.swapaxes(parts, 0, 1)
-    low, high = lows.min(axis=0), highs.max(axis=0)
-    if (huge := np.maximum(-low, high) > _LARGEST).any():
+    where = f"{row_named(int(known[:, gaps[0]].argmin()))} of {listed([fitted.sources[gaps[0]]])}"
+    if fitted.fill == "refuse":
         raise DataError(
-            f"Column {listed([titles[huge.argmax()]])} holds numbers beyond {_LARGEST:g}, too "
-            "large to measure distances with. If they mark missing cells, leave those blank."
+            f"There is no number in {where}. Fill it in, or set fill to median.", fill=()
         )
-    weights = np.diff([*range(0, len(X), step), len(X)])
-    mean = np.average(means, axis=0, weights=weights)
-    variance = np.average(variances + (means - mean) ** 2, axis=0, weights=weights)
-    return low, high, mean, np.sqrt(variance)
+    for index in gaps.tolist():
+        X[~known[:, index], index] = fitted.fillers[index]
+    rows = counted(int((~known.all(axis=1)).sum()), "row")
+    filler = "0" if fitted.fill == "zero" else f"the column's {fitted.fill}"
+    cells = counted(int((~known).sum()), "missing cell")
+    return [f"Filled {cells} in {rows} with {filler}, starting at {where}."]
 
 
-def _usual_scaling(titles: list[str], ranges: Floats, deviations: Floats) -> str:
-    if len(ranges) < 2 or (len(titles) <= 3 and all(map(names.COORDINATE.fullmatch, titles))):
-        return "none"
-    if all(map(names.COMPONENT.fullmatch, titles)):
-        return "none"
-    if len(ranges) >= 16 and np.median(ranges) >= 0.4 * ranges.max():
-        return "none"  # Pixels, or other readings on one scale, of which some hardly vary.
-    is_numbered = len(set(map(names.stem, titles))) == 1
-    unlike = _UNLIKE_FOR_COORDINATES if is_numbered and len(titles) <= 3 else _UNLIKE
-    return "standard" if deviations.max() > unlike * deviations.min() else "none"
-
-
-def _with_one_hot(X: Floats, columns: Sequence[Column], fill: str) -> tuple[Floats, list[str]]:
-    """A missing cell has none of its column's values."""
-    count, start = X.shape
-    width = start + sum(len(column.coded[1]) for column in columns)
-    check_cells(count, width)
-    wider = np.zeros((count, width))
-    wider[:, :start] = X
-    titles = []
-    for column in columns:
-        codes, levels = column.coded
-        rows = np.flatnonzero(codes >= 0)
-        if fill == "refuse" and len(rows) < count:
-            raise DataError(f"Column {listed([column.name])} has missing cells.")
-        wider[rows, start + codes[rows]] = 1
-        start += len(levels)
-        titles += [f"{column.name}={as_text(level)}" for level in levels]
-    return wider, titles
+def _stray_notes(fields: Sequence[Field]) -> list[str]:
+    notes = []
+    for field in (field for field in fields if field.column.values.dtype == object):
+        if len(odd := np.flatnonzero(field.missing & ~field.column.missing)):
+            notes.append(
+                f"{listed([field.name])} has {counted(len(odd), 'cell')} with no usable number, "
+                f"such as {listed([field.column.values[odd[0]]])} in {row_named(odd[0])}: "
+                "read as missing."
+            )
+    return notes[:_MOST_STRAY_NOTES]
 
 
 def _count_copies(X: Floats) -> int:

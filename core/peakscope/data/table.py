@@ -1,10 +1,12 @@
 """The user's own rows and columns. Every format is brought to this shape."""
 
 import itertools
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,20 +15,38 @@ from peakscope.data.errors import DataError, listed
 from peakscope.data.limits import check_table
 from peakscope.runtime.arrays import Flags, Floats, Ints
 
+ColumnType = Literal["number", "category", "flag", "date", "text", "vector"]
+Role = Literal["feature", "label", "describes", "id", "bag"]
+
 MISSING_WORDS = frozenset({"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A"})
+_SERIES_COLUMNS, _SERIES_SHARE = 16, 0.9
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`values` are what the file holds: numbers, or str objects. `numbers` is None for text.
+    """A column as it came, in `cells`, and the views of it that the rules and features use.
 
-    A column can have both text values and numbers: codes such as 007, or numbers among which a
-    few cells hold words.
+    Attributes
+    ----------
+    values : the cells as numbers, or as str objects without their outer spaces.
+    numbers : None for text. Codes such as 007, and numbers among a few words, have both.
+    vectors : a dense or sparse matrix, where each cell is a list of numbers.
+    original : the Arrow array behind `cells`, unless `values` say it all.
+    spelling : the text of numbers such as 1.10, which matters if they turn out to be codes.
+    heading : the header cell, where it is not `name`.
+    declared, mark : the type and the role that the format itself gives the column.
     """
 
     name: str
     values: NDArray[Any]
     numbers: NDArray[Any] | None
+    vectors: Any = None
+    original: Any = None
+    spelling: Any = None
+    heading: str = ""
+    declared: ColumnType | None = None
+    mark: Role | None = None
+    missing_words: frozenset[str] = MISSING_WORDS
 
     @classmethod
     def of(cls, name: str, values: NDArray[Any]) -> "Column":
@@ -34,9 +54,44 @@ class Column:
             return cls(name, values, values)
         return cls(name, np.array([as_text(value) for value in values], object), None)
 
+    @classmethod
+    def of_vectors(cls, name: str, vectors: Any) -> "Column":
+        count, width = vectors.shape
+        values = np.full(count, f"{width:,} numbers", object)
+        if isinstance(vectors, np.ndarray):
+            values[np.isnan(vectors).all(axis=1)] = ""
+        return cls(name, values, None, vectors, declared="vector")
+
+    @property
+    def cells(self) -> Any:
+        """The typed Arrow array. Cells of several types, as a sheet allows, form a sparse union."""
+        import pyarrow as pa
+
+        if self.original is not None:
+            return self.original
+        if isinstance(self.vectors, np.ndarray):
+            return pa.FixedSizeListArray.from_arrays(self.vectors.ravel(), self.vectors.shape[1])
+        if (sparse := self.vectors) is not None:
+            return pa.MapArray.from_arrays(sparse.indptr, sparse.indices, sparse.data)
+        if self.values.dtype == object:
+            return pa.array(self.values, pa.string(), mask=self.values == "")
+        return pa.array(self.values, from_pandas=True)
+
     def take(self, rows: Ints) -> "Column":
-        numbers = None if self.numbers is None else self.numbers[rows]
-        return Column(self.name, self.values[rows], numbers)
+        return replace(
+            self,
+            values=self.values[rows],
+            numbers=None if self.numbers is None else self.numbers[rows],
+            vectors=None if self.vectors is None else self.vectors[rows],
+            original=None if self.original is None else self.original.take(rows),
+            spelling=None if self.spelling is None else self.spelling.take(rows),
+        )
+
+    def parts(self) -> list["Column"]:
+        """Dense vectors as a column for each place; any other column as it is."""
+        if not isinstance(self.vectors, np.ndarray):
+            return [self]
+        return [Column.of(f"{self.name} {i}", part) for i, part in enumerate(self.vectors.T, 1)]
 
     @cached_property
     def coded(self) -> tuple[Ints, NDArray[Any]]:
@@ -46,19 +101,31 @@ class Column:
             known = np.count_nonzero(levels == levels)  # NaN sorts last.
             return np.where(codes < known, codes, -1), levels[:known]
         cells = self.values.tolist()
-        words = sorted(set(cells) - MISSING_WORDS)
-        places = dict.fromkeys(MISSING_WORDS, -1) | dict(zip(words, itertools.count()))
+        words = sorted(set(cells) - self.missing_words)
+        places = dict.fromkeys(self.missing_words, -1) | dict(zip(words, itertools.count()))
         return np.fromiter(map(places.get, cells), np.intp, len(cells)), np.array(words, object)
 
     @property
+    def levels(self) -> NDArray[Any]:
+        return self.coded[1]
+
+    @property
     def missing(self) -> Flags:
-        missing: Flags = self.coded[0] < 0
+        is_text = self.values.dtype == object
+        missing: Flags = self.coded[0] < 0 if is_text else np.isnan(self.values)
         return missing
 
     @cached_property
     def whole(self) -> bool:
         """Whether it holds whole numbers only."""
         return self.numbers is not None and is_whole(self.numbers[:50]) and is_whole(self.numbers)
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        """Its least and its greatest number; NaN if it has none."""
+        if self.numbers is None:
+            return np.nan, np.nan
+        return float(np.fmin.reduce(self.numbers)), float(np.fmax.reduce(self.numbers))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +137,8 @@ class Table:
     named : whether the file gave the names.
     label, bag : the columns that the format itself declares as such.
     beside : columns that came with the data but are not part of it, so never features by default.
+    sheet : the name of the sheet that it was on.
+    is_matrix : whether the format says that its own columns are readings of one kind.
     """
 
     columns: tuple[Column, ...]
@@ -78,6 +147,8 @@ class Table:
     bag: str | None = None
     beside: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    sheet: str = ""
+    is_matrix: bool = False
 
     @classmethod
     def of_matrix(cls, matrix: NDArray[Any]) -> "Table":
@@ -89,9 +160,28 @@ class Table:
     def n_rows(self) -> int:
         return len(self.columns[0].values)
 
+    @property
+    def arrow(self) -> Any:
+        """The table as it came, as an Arrow table."""
+        import pyarrow as pa
+
+        return pa.table([column.cells for column in self.columns], self.names)
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def own(self) -> tuple[Column, ...]:
+        """The columns that are not `beside` the data."""
+        beside = set(self.beside)
+        return tuple(column for column in self.columns if column.name not in beside)
+
+    @cached_property
+    def is_series(self) -> bool:
+        """Whether it is many numbered readings of one kind, such as pixel_1 to pixel_784."""
+        longest = max(Counter(stem(column.name) for column in self.own).values(), default=0)
+        return self.is_matrix or longest >= max(_SERIES_COLUMNS, _SERIES_SHARE * len(self.own))
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
@@ -101,33 +191,52 @@ class Table:
         return name in self._by_name
 
     def __getitem__(self, name: str) -> Column:
-        """The column with this name, else this number (from 1, or from −1 at the end)."""
-        if name in self:
-            return self._by_name[name]
-        if name.removeprefix("-").isdecimal() and 0 < abs(int(name)) <= len(self.columns):
-            return self.columns[int(name) - (int(name) > 0)]
-        if len(alike := [c for c in self.columns if c.name.lower() == name.lower()]) == 1:
-            return alike[0]
+        if column := self.find(name):
+            return column
         raise DataError(
             f"There is no column {listed([name])}. Give a number from 1 to {len(self.columns)}, "
             f"or a name: {listed(self.names, 20)}."
         )
 
+    def find(self, name: str) -> Column | None:
+        """The column with this name, else this number (from 1, or from −1 at the end)."""
+        if name in self:
+            return self._by_name[name]
+        if name.removeprefix("-").isdecimal() and 0 < abs(int(name)) <= len(self.columns):
+            return self.columns[int(name) - (int(name) > 0)]
+        alike = [column for column in self.columns if column.name.lower() == name.lower()]
+        return alike[0] if len(alike) == 1 else None
+
     def with_column(self, column: Column) -> "Table":
         """With `column` beside the data, last, renamed if its name is taken."""
         name = distinct_names([*self.names, column.name])[-1]
-        columns = (*self.columns, replace(column, name=name))
+        columns = (*self.columns, replace(column, name=name, heading=""))
         return replace(self, columns=columns, beside=(*self.beside, name))
+
+    def renamed(self, names: Iterable[str]) -> "Table":
+        pairs = zip(self.columns, distinct_names(names), strict=True)
+        columns = tuple(c if c.name == name else replace(c, name=name) for c, name in pairs)
+        return replace(self, columns=columns)
+
+    def spread(self) -> "Table":
+        """With a column for each place of its vectors."""
+        parts = tuple(part for column in self.columns for part in column.parts())
+        return replace(self, columns=parts).renamed(part.name for part in parts)
 
     def noting(self, *notes: str) -> "Table":
         return replace(self, notes=(*self.notes, *notes))
 
     def frame(self, rows: slice | Sequence[int] | Ints = slice(None)) -> Any:
-        """`rows` as a pandas DataFrame, indexed by row number."""
+        """`rows` as a pandas DataFrame for display, indexed by row number."""
         import pandas as pd
 
         cells = {column.name: column.values[rows] for column in self.columns}
         return pd.DataFrame(cells, index=np.arange(self.n_rows)[rows])
+
+
+def stem(name: str) -> str:
+    """What the names of a numbered series have in common."""
+    return re.sub(r"\d+", "", name.lower())
 
 
 def matrix_of(columns: Sequence[Column]) -> Floats:
@@ -163,9 +272,9 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     distinct: dict[str, None] = {}
     repeats: dict[str, int] = {}
     for number, name in enumerate(names, 1):
-        stem = name = name or f"column {number}"
+        first = name = name or f"column {number}"
         while name in distinct:
-            repeats[stem] = repeats.get(stem, 1) + 1
-            name = f"{stem}_{repeats[stem]}"
+            repeats[first] = repeats.get(first, 1) + 1
+            name = f"{first}_{repeats[first]}"
         distinct[name] = None
     return list(distinct)

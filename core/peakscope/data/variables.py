@@ -1,5 +1,6 @@
 """Which of a file's variables is the data, which way up it is, and what belongs beside it."""
 
+import math
 from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
@@ -8,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peakscope.data.columns import names
-from peakscope.data.columns.roles import holds_classes, looks_like_label
+from peakscope.data.columns.conventions import is_label
+from peakscope.data.columns.types import holds_classes
 from peakscope.data.errors import AmbiguousError, DataError, listed
 from peakscope.data.formats.parsing import Cells, ParsedFile, Variable
-from peakscope.data.limits import check_table
+from peakscope.data.limits import check_cells, check_table
 from peakscope.data.reading import Reading
 from peakscope.data.table import Column, Table, as_text, distinct_names, matrix_of
 
@@ -32,7 +34,7 @@ class Selection(NamedTuple):
 
 def select(source: ParsedFile, reading: Reading) -> Selection:
     parts = _parts(source, reading)
-    vectors = {path: vector for path, part in parts.items() if (vector := _vector(path, part))}
+    vectors = {path: vector for path, part in parts.items() if (vector := vector_of(path, part))}
     sizes = {path: _size(part) for path, part in parts.items() if path not in vectors}
     if not any(size > 3 for size in sizes.values()):
         sizes |= {path: len(vector.values) for path, vector in vectors.items()}
@@ -40,7 +42,9 @@ def select(source: ParsedFile, reading: Reading) -> Selection:
         if len(longest) > 1:
             parts[_ALL_VECTORS] = _side_by_side(longest)
             sizes, vectors = {_ALL_VECTORS: 1}, {}
-    path = reading.variable or _main_variable(sizes)
+    hidden = {path for path, part in source.variables.items() if getattr(part, "is_hidden", False)}
+    shown = {path: size for path, size in sizes.items() if path not in hidden}
+    path = reading.variable or _main_variable(shown or sizes)
     if path not in parts and (
         inside := {k: n for k, n in sizes.items() if k.startswith(f"{path}.")}
     ):
@@ -59,12 +63,14 @@ def select(source: ParsedFile, reading: Reading) -> Selection:
     companions = [v for v in siblings or outer if len(v.values) > 1]
     if isinstance(data, np.ndarray):
         data = data.reshape(len(data), -1)
+    if isinstance(data, Table):
+        data = _unpacked(data, reading)
     orientation = reading.orientation or _orientation(data, companions, source.is_matlab)
     if isinstance(data, np.ndarray):
         table = Table.of_matrix(data if orientation == "rows" else data.T)
     else:
         assert isinstance(data, Table)
-        table = data if orientation == "rows" else _transposed(data)
+        table = data if orientation == "rows" else transposed(data)
     if len(sizes) > 1 or companions:
         table = table.noting(f"The data is {listed([path])}.")
     if orientation == "columns":
@@ -72,6 +78,29 @@ def select(source: ParsedFile, reading: Reading) -> Selection:
     table, others = _with_companions(table, companions, path)
     resolved = replace(layout, variable=path, orientation=orientation)
     return Selection(table, resolved, tuple(sizes), others)
+
+
+def _unpacked(table: Table, reading: Reading) -> Table | NDArray[Any]:
+    """Vectors as plain columns, where a choice speaks of their places or needs them all."""
+    vectors = [column.vectors for column in table.columns if column.vectors is not None]
+    titles = (*(reading.features or ()), *(reading.ids or ()), reading.label, reading.bag)
+    names_a_place = (
+        any(title not in (None, "", "none", *table.names) for title in titles) if vectors else False
+    )
+    needs_all = names_a_place or reading.kind in ("distances", "similarities")
+    if all(isinstance(each, np.ndarray) for each in vectors):
+        return (
+            table.spread() if vectors and (needs_all or reading.orientation == "columns") else table
+        )
+    is_scaled = reading.scaling in ("standard", "minmax") and reading.components is None
+    if not (needs_all or is_scaled or reading.components == 0):
+        return table
+    check_cells(*vectors[0].shape)
+    matrix: NDArray[Any] = vectors[0].toarray()
+    if len(table.columns) == 1:
+        return matrix
+    columns = (c if c.vectors is None else Column.of_vectors(c.name, matrix) for c in table.columns)
+    return replace(table, columns=tuple(columns)).spread()
 
 
 def _parts(source: ParsedFile, reading: Reading) -> dict[str, Variable]:
@@ -99,28 +128,32 @@ def _leaf(path: str) -> str:
 
 def _size(part: Variable) -> int:
     if isinstance(part, Table):
-        return part.n_rows * len(part.columns)
+        return sum(
+            part.n_rows if c.vectors is None else math.prod(c.vectors.shape) for c in part.columns
+        )
     return part.size
 
 
-def _vector(path: str, part: Variable) -> Column | None:
+def vector_of(path: str, part: Variable) -> Column | None:
     """`part` as one column, if it is a vector, or labels in some wider form."""
     name = _leaf(path)
-    is_label = names.label_rank(name) is not None
+    is_labels = names.label_rank(name) is not None
     if isinstance(part, Table):
+        if part.columns[0].vectors is not None:
+            return None
         if len(part.columns) > 1:
-            is_pair = is_label and len(part.columns) == 2
+            is_pair = is_labels and len(part.columns) == 2
             return replace(part.columns[0 if part.bag else 1], name=name) if is_pair else None
         column = part.columns[0]
-        return column if part.named and not is_label else replace(column, name=name)
+        return column if part.named and not is_labels else replace(column, name=name)
     if isinstance(part, Cells):
         return None
     if part.ndim == 1:
         return Column.of(name, part)
-    return _from_one_hot(name, part) if is_label else None
+    return from_one_hot(name, part) if is_labels else None
 
 
-def _from_one_hot(name: str, matrix: NDArray[Any]) -> Column | None:
+def from_one_hot(name: str, matrix: NDArray[Any]) -> Column | None:
     for one_hot in (matrix > 0, matrix.T > 0) if matrix.dtype.kind in "biuf" else ():
         if (one_hot.sum(axis=1) == 1).all():
             return Column.of(name, one_hot.argmax(axis=1) + 1)
@@ -142,7 +175,7 @@ def _main_variable(sizes: dict[str, int]) -> str:
     raise AmbiguousError(f"The file holds {len(sizes)} data sets.", "variable", list(sizes))
 
 
-def _fitted(vector: Column, count: int) -> Column | None:
+def fitted(vector: Column, count: int) -> Column | None:
     """`vector` if it has `count` entries, not counting missing ones past the end."""
     if len(vector.values) < count or not vector.missing[count:].all():
         return None
@@ -150,6 +183,10 @@ def _fitted(vector: Column, count: int) -> Column | None:
 
 
 def _orientation(data: Variable, companions: list[Column], is_matlab: bool) -> str:
+    if isinstance(data, Table) and len(data.columns) == 1 and data.columns[0].vectors is not None:
+        lengths = {len(vector.values) for vector in companions}
+        rows, columns = data.columns[0].vectors.shape
+        return "columns" if columns in lengths and rows not in lengths else "rows"
     if isinstance(data, Table):
         is_strip = data.n_rows in (2, 3) and len(data.columns) >= 30 and not data.named
         return "columns" if is_strip and not data.bag else "rows"
@@ -158,28 +195,31 @@ def _orientation(data: Variable, companions: list[Column], is_matlab: bool) -> s
     labels = [vector for vector in companions if holds_classes(vector)]
     for vectors in ([v for v in labels if names.label_rank(v.name) is not None], labels):
         for orientation, count in (("rows", rows), ("columns", columns)):
-            if any(_fitted(vector, count) for vector in vectors):
+            if any(fitted(vector, count) for vector in vectors):
                 return orientation
     if rows >= columns or data.dtype.kind not in "biuf":
         return "rows"
     if rows <= (20 if is_matlab else 3) and columns >= 10 * rows:
         return "columns"
-    if not is_matlab or columns < 30 or looks_like_label(Table.of_matrix(data).columns, -1, False):
+    if not is_matlab or columns < 30 or is_label(Table.of_matrix(data).columns, -1):
         return "rows"
     # Features differ from one another in their means more than items do.
     spread = [np.nanstd(np.nanmean(data, axis=axis, dtype=float)) for axis in (0, 1)]
     return "columns" if spread[1] > spread[0] else "rows"
 
 
-def _transposed(table: Table) -> Table:
+def transposed(table: Table) -> Table:
     """The first text column gives the new names, and the old names become a column."""
+    if len(table.columns) == 1 and (sparse := table.columns[0].vectors) is not None:
+        return replace(table, columns=(Column.of_vectors(table.names[0], sparse.T.tocsr()),))
     numeric = [column for column in table.columns if column.numbers is not None]
     text = [column for column in table.columns if column.numbers is None]
     titles = text[0] if text and text[0] is table.columns[0] and (numeric or table.named) else None
     kept = [column for column in table.columns if column is not titles]
     if not kept or (numeric and len(numeric) < len(kept)):
         raise DataError(
-            "A table that mixes text and numbers cannot be turned. Set orientation to rows."
+            "A table that mixes text and numbers cannot be turned. Set orientation to rows.",
+            orientation=("rows",),
         )
     check_table(len(kept), table.n_rows)
     cells = matrix_of(kept) if numeric else np.column_stack([column.values for column in kept])
@@ -192,9 +232,7 @@ def _transposed(table: Table) -> Table:
 
 
 def _renamed(table: Table, titles: Column) -> Table:
-    distinct = distinct_names(map(as_text, titles.values))
-    columns = (replace(c, name=name) for c, name in zip(table.columns, distinct, strict=True))
-    return replace(table, columns=tuple(columns), named=True)
+    return replace(table.renamed(map(as_text, titles.values)), named=True)
 
 
 def _with_companions(
@@ -213,65 +251,8 @@ def _with_companions(
         if sizes is not None and not table.bag and sizes.min() > 0 and sizes.sum() == table.n_rows:
             owners = np.repeat(np.arange(len(sizes)) + 1, sizes.astype(np.int64))
             table = table.with_column(Column.of("bag", owners))
-        elif fitted := _fitted(vector, table.n_rows):
-            table = table.with_column(fitted)
+        elif fitting := fitted(vector, table.n_rows):
+            table = table.with_column(fitting)
         else:
             others.append(vector)
     return table, tuple(others)
-
-
-def _has_pandas_name(table: Table) -> bool:
-    """pandas calls a lone column 0. Beside other columns, a 0 that recurs is a class."""
-    codes = table.columns[-1].coded[0]
-    if table.n_rows < 3 or as_text(table.columns[-1].values[0]) != "0":
-        return False
-    return bool(len(table.columns) == 1 or table.columns[0].missing[0] or codes[0] not in codes[1:])
-
-
-def labels_in(
-    source: ParsedFile, table: Table, counts: tuple[int, ...]
-) -> tuple[Column, list[str]]:
-    """The labels in a second file, as many as one of `counts`, in `table`'s order; and notes."""
-    found: list[Table] = []
-    under_zero: list[Table] = []
-    for path, part in source.variables.items():
-        if isinstance(part, Cells):
-            found += [part.table(Reading())[0], part.table(Reading(header=0))[0]]
-            if _has_pandas_name(found[-1]):
-                found.append(part.table(Reading(header=1))[0])
-                under_zero.append(found[-1])
-        elif isinstance(part, Table):
-            found.append(part)
-        elif vector := _vector(path, part) or _from_one_hot(_leaf(path), part):
-            found.append(Table((vector,)))
-    for index, part in enumerate(found):
-        is_coded = min(part.n_rows, len(part.columns)) > 1 and all(c.whole for c in part.columns)
-        if is_coded and (vector := _from_one_hot("label", matrix_of(part.columns))):
-            found[index] = Table((vector,))
-    found += [_transposed(part) for part in found if part.n_rows == 1 and not part.named]
-    options = [
-        (column, part)
-        for part in found
-        for whole in reversed(part.columns)
-        for count in counts
-        if (column := _fitted(whole, count))
-    ]
-    if not options:
-        held = f"{found[0].n_rows:,}" if found else "no"
-        raise DataError(
-            f"{listed([source.name])} holds {held} labels, but the data has {counts[-1]:,} items."
-        )
-
-    def doubt(option: tuple[Column, Table]) -> tuple[bool, bool]:
-        return names.label_rank(option[0].name) is None, not holds_classes(option[0])
-
-    labels, part = min(options, key=doubt)
-    notes = [f"The labels come from {listed([source.name])}."]
-    if part in under_zero:
-        notes.append("It has one row too many, so its first, 0, is read as pandas' header.")
-    for key in part.columns:
-        if part.named and key.name != labels.name and key.name in table:
-            (theirs, levels), (ours, wanted) = key.coded, table[key.name].coded
-            if len(levels) == part.n_rows == len(labels.values) and np.array_equal(levels, wanted):
-                return labels.take(np.argsort(theirs)[ours]), notes
-    return labels, notes

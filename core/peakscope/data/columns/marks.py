@@ -1,12 +1,10 @@
 """A column of marks, such as 1/0, yes/no or x/blank, as the rows that it marks."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import DataError, listed
-from peakscope.data.reading import NO_COLUMN, Reading
+from peakscope.data.reading import Reading
 from peakscope.data.table import as_text
 
 _UNMARKED = frozenset({"0", "-1", "-", "no", "n", "false", "f", "none", "否", "无"})
@@ -33,8 +31,6 @@ def marked_rows(dataset: Dataset, column: str, mark: str | None = None) -> tuple
 
 def reading_without(dataset: Dataset, column: str) -> Reading:
     """The choices that gave `dataset`, changed if need be so that `column` is no feature."""
-    reading, resolved = dataset.reading, dataset.resolved
     name = dataset.table[column].name if dataset.table else column
-    if name not in (resolved.features or ()):
-        return reading
-    return replace(reading, ids=(*(resolved.ids or ()), name), label=resolved.label or NO_COLUMN)
+    is_feature = name in (dataset.resolved.features or ())
+    return dataset.reading.with_role(name, "describes") if is_feature else dataset.reading

@@ -29,11 +29,29 @@ LABELS = (
 )
 ID = _names(
     _ending("ids?|uuid")
+    + r"|(.*[\W_])?id\s?(#|no\.?|nr\.?|num(ber)?)|id[\W_].*"
     + r"|(row|sample|record|serial|case|subject|student)[\W_]?(no\.?|num(ber)?|names?|id|index)"
     + r"|index|idx|no\.|(?-i:No)|nr\.?|#|row|names?|unnamed: \d+(\.\d+)?|__index_level_\d+__"
     + r"|\.\.\.1|.*(编号|序号|学号|代码|名称|姓名)"
 )
-DATE = _names(_ending("date|datetime|timestamp") + "|datum|.*日期")
+# An id only if no value comes twice.
+KEY = _names(
+    _ending("no\\.?|nr\\.?|num|number|key|code|ref")
+    + r"|.*#|(cust(omer)?|client|account|member|user|patient|order|invoice|respondent)(id|no)?"
+)
+DATE = _names(_ending("date|datetime|timestamp") + r"|(date|dt)[\W_].*|datum|.*日期")
+YEAR = _names(
+    r"(?!.*per[\W_]?y)" + _ending("year|yr|jahr") + r"([\W_]?(of[\W_]?)?(birth|built))?|.*年份"
+)
+CODE = _names(
+    _ending(r"(zip|post(al)?|pin|area)[\W_]?code|zip\d?|plz|fips|isbn|ean|sku|ssn|version")
+    + "|"
+    + _ending(r"(tele)?phone|tel\.?|telefon|mobile|fax")
+    + r"([\W_]?(no\.?|nr\.?|num(ber)?|#|\d))?|postal|postleitzahl|邮编|邮政编码|.*(电话|手机号码?)"
+)
+CATEGORY = _names(_ending("code|region|channel|gender|sex|state|country|district|category|type"))
+REMARK = _names(_ending("remarks?|comments?|notes?|description|text|address|e-?mail|url") + "|备注")
+PIXEL = _names(r"(pixel|pix|px)[\W_\d]+|\d+x\d+")
 BAG_ID = _names(r"(mil)?bag|bags?[\W_]?(ids?|names?|idx|index|no|num(ber)?)|包(号|编号|名)?")
 BAG = _names(BAG_ID.pattern + r"|bags|molecule[\W_]?name")
 BAG_SIZES = _names(r"bags?[\W_]?(sizes?|len(gths?)?)|n(um)?[\W_]?inst(ances?)?")
@@ -48,16 +66,15 @@ COMPONENT = _names(r"(pca?|umap|t-?sne|mds|comp(onent)?)[\W_]?\d+")
 TOTAL = _names(r"((grand|sub)\W?)?(totals?|sum|summe|gesamt|合计|总计|总和|小计)\s*[:：]?")
 MEAN = _names(r"(average|mean|mittelwert|moyenne|平均[值数]?|均值)\s*[:：]?")
 UNNAMED = _names(r"column \d+")
+# What this reader, pandas, Polars and R call columns that have no names.
+AUTOMATIC = _names(r"(column[ _]|(?-i:V))?\d{1,3}|column \d+|unnamed: \d+")
 RESULT = _names(
     r"((sub_)?cluster|rho|delta|theta|halo|confidence|representative|candidate_frequency)(_\d+)?"
 )
 TRUE = frozenset({"true", "wahr", "vrai"})
-FLAGS = TRUE | {"false", "falsch", "faux"}
-
-
-def stem(name: str) -> str:
-    """What the names of a numbered series have in common."""
-    return re.sub(r"\d+", "", name.lower())
+FALSE = frozenset({"false", "falsch", "faux"})
+YES = TRUE | {"yes", "y", "t", "ja", "oui", "是"}
+NO = FALSE | {"no", "n", "f", "nein", "non", "否"}
 
 
 @lru_cache(maxsize=2**14)

@@ -1,6 +1,7 @@
 """Weka's ARFF: dense, sparse and relational (one bag a line)."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from peakscope.data.columns.names import label_rank
@@ -9,11 +10,12 @@ from peakscope.data.formats.decoding import decoded
 from peakscope.data.formats.grid import columns_of, typed_columns
 from peakscope.data.formats.margins import Row
 from peakscope.data.limits import check_table
-from peakscope.data.table import Table, distinct_names
+from peakscope.data.table import Column, Table, distinct_names
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"{_QUOTED}|%.*|[^\s,]+")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_WEIGHT = re.compile(r"(,|(?<=\}))\s*\{\s*[\d.]+\s*\}$")  # A row may end in its weight.
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -25,6 +27,12 @@ class _Attribute(NamedTuple):
     @property
     def is_nominal(self) -> bool:
         return self.type.startswith("{")
+
+    @property
+    def is_grade(self) -> bool:
+        """Whether it is declared as {0,1,2,3} is: numbers in steps of one."""
+        values = _values(self.type.strip("{}")) if self.is_nominal else []
+        return any(values == [str(first + i) for i in range(len(values) or 1)] for first in (0, 1))
 
     @property
     def unwritten(self) -> str:
@@ -59,8 +67,22 @@ def arff_table(content: bytes) -> Table:
     label = names[-1] if has_class and len(names) > 1 else None
     columns = tuple(typed_columns(names, columns_of(rows), "."))
     if nested is None:
-        return Table(columns, label=label)
+        return Table(_declared(columns, attributes), label=label)
     return Table(columns, label=label, bag=names[nested], beside=tuple(names[:nested]))
+
+
+def _declared(columns: tuple[Column, ...], attributes: list[_Attribute]) -> tuple[Column, ...]:
+    """Numbers declared nominal are categories, unless they are flags or most are grades."""
+    are_graded = 2 * sum(attribute.is_grade for attribute in attributes) > len(attributes)
+    return tuple(
+        replace(column, declared="category")
+        if attribute.is_nominal
+        and column.numbers is not None
+        and column.bounds != (0, 1)
+        and not (are_graded and attribute.is_grade)
+        else column
+        for column, attribute in zip(columns, attributes, strict=True)
+    )
 
 
 def _attributes(lines: list[str]) -> list[_Attribute]:
@@ -77,6 +99,7 @@ def _attributes(lines: list[str]) -> list[_Attribute]:
 
 
 def _row(line: str, unwritten: Row, number: int) -> Row:
+    line = _WEIGHT.sub("", line)
     if line.startswith("{"):
         row, values = unwritten.copy(), _values(line[1:].rpartition("}")[0])
         try:
@@ -85,7 +108,7 @@ def _row(line: str, unwritten: Row, number: int) -> Row:
         except (ValueError, IndexError):
             raise DataError(f"Line {number:,} is not a sparse row: {listed([line])}.") from None
         return row
-    row = _values(re.sub(r",\s*\{[\d.]+\}$", "", line))  # A row may end in its weight.
+    row = _values(line)
     if len(row) != len(unwritten):
         raise DataError(
             f"Line {number:,} has {len(row):,} values for {len(unwritten):,} attributes. "

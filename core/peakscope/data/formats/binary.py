@@ -16,6 +16,7 @@ from peakscope.data.table import Column, Table, distinct_names
 Variables = tuple[dict[str, Any], list[str]]
 
 _HEADER_BYTES = 2**20  # NumPy's own limit refuses records of a few hundred fields.
+_MOST_DENSE_CELLS, _NARROW = 10_000_000, 100
 
 
 def plain_array(array: NDArray[Any], items_axis: int = 0) -> NDArray[Any]:
@@ -38,6 +39,18 @@ def dense(sparse: Any) -> NDArray[Any]:
     return array
 
 
+def matrix_or_sparse(sparse: Any) -> Any:
+    """A small matrix as a plain one. A large one stays sparse, by rows."""
+    import scipy.sparse
+
+    if math.prod(sparse.shape) <= _MOST_DENSE_CELLS or min(sparse.shape) <= _NARROW:
+        return dense(sparse)
+    check_cells(max(sparse.shape), _NARROW)  # The size of its reduction.
+    if hasattr(sparse, "check_format"):
+        sparse.check_format(full_check=True)
+    return scipy.sparse.csr_array(sparse)
+
+
 def numpy_variables(content: bytes) -> Variables:
     if content.startswith(np.lib.format.MAGIC_PREFIX):
         members = {"data": content}
@@ -47,7 +60,7 @@ def numpy_variables(content: bytes) -> Variables:
     if {"format", "shape", "data"} <= members.keys():
         import scipy.sparse
 
-        return {"data": dense(scipy.sparse.load_npz(io.BytesIO(content)))}, []
+        return {"data": matrix_or_sparse(scipy.sparse.load_npz(io.BytesIO(content)))}, []
     variables: dict[str, Any] = {}
     notes = []
     for name, member in members.items():
@@ -60,7 +73,7 @@ def numpy_variables(content: bytes) -> Variables:
         elif not array.size:
             continue
         elif array.dtype.names:
-            variables[name] = _table([(key, array.ravel()[key]) for key in array.dtype.names])
+            variables[name] = table_of_records(array)
         else:
             array = plain_array(array)
             is_grid = (
@@ -70,8 +83,9 @@ def numpy_variables(content: bytes) -> Variables:
     return variables, notes
 
 
-def _table(fields: list[tuple[str, NDArray[Any]]]) -> Table:
+def table_of_records(records: NDArray[Any]) -> Table:
     """A field that holds a list in each row becomes several columns."""
+    fields = [(name, records.ravel()[name]) for name in records.dtype.names or ()]
     columns = [
         (name if values.ndim == 1 else f"{name} {number}", plain_array(part))
         for name, values in fields
@@ -100,45 +114,45 @@ def parquet_variables(content: bytes) -> Variables:
     sizes = file.metadata
     check_table(sizes.num_rows, sizes.num_columns)
     check_unpacked(sum(sizes.row_group(i).total_byte_size for i in range(sizes.num_row_groups)))
-    table = file.read()
-    if not (table.num_rows and table.num_columns):
-        return {}, []
-    columns = []
-    for name, cells in zip(table.column_names, table.columns, strict=True):
-        if pa.types.is_decimal(cells.type) or (
-            pa.types.is_boolean(cells.type) and cells.null_count
-        ):
-            cells = cells.cast(pa.float64())
-        elif pa.types.is_temporal(cells.type) or pa.types.is_dictionary(cells.type):
-            cells = cells.cast(getattr(cells.type, "value_type", pa.string()))
-        values = cells.to_numpy()
-        if isinstance(values[0], np.ndarray) and len({np.shape(cell) for cell in values}) == 1:
-            values = np.stack(values)
-        columns.append((name, values))
-    typed = _table(columns)
-    typed = replace(typed, columns=tuple(map(_with_written_numbers, typed.columns)))
-    about = table.schema.pandas_metadata or {}
-    # pandas stores a period, such as a month, as a whole number that would pass for a feature.
-    apart = [c["name"] for c in about.get("columns", []) if "period" in str(c.get("numpy_type"))]
-    apart += about.get("index_columns", [])
-    return {"data": replace(typed, beside=tuple(n for n in typed.names if n in apart))}, []
+    return _arrow_variables(file.read())
 
 
-def _with_written_numbers(column: Column) -> Column:
-    """A table that was converted from text often keeps its numbers as strings."""
+def feather_variables(content: bytes) -> Variables:
     import pyarrow as pa
 
-    from peakscope.data.formats.numbers import typed_block
+    return _arrow_variables(pa.ipc.open_file(pa.BufferReader(content)).read_all())
 
-    if column.numbers is not None:
-        return column
-    return typed_block([column.name], [pa.array(column.values, pa.string())], ".")[0]
+
+def _arrow_variables(table: Any) -> Variables:
+    from peakscope.data.formats.typed import table_of_arrow
+
+    if not (table.num_rows and table.num_columns):
+        return {}, []
+    found = table_of_arrow(table)
+    # pandas stores a period, such as a month, as a whole number that would pass for a feature.
+    about = (table.schema.pandas_metadata or {}).get("columns", [])
+    periods = [c["name"] for c in about if "period" in str(c.get("numpy_type"))]
+    return {
+        "data": replace(
+            found, beside=tuple(n for n in found.names if n in (*found.beside, *periods))
+        )
+    }, []
+
+
+def libsvm_variables(content: bytes) -> Variables:
+    from sklearn.datasets import load_svmlight_file
+
+    X, y = load_svmlight_file(io.BytesIO(content))
+    return {"data": matrix_or_sparse(X), "label": y}, []
 
 
 def market_variables(content: bytes) -> Variables:
     import scipy.io
 
-    check_cells(*scipy.io.mminfo(io.BytesIO(content))[:2])
+    rows, columns, entries, form = scipy.io.mminfo(io.BytesIO(content))[:4]
+    check_cells(*((entries, 1) if form == "coordinate" else (rows, columns)))
     matrix = scipy.io.mmread(io.BytesIO(content))
-    matrix = matrix if isinstance(matrix, np.ndarray) else dense(matrix)
-    return {} if np.iscomplexobj(matrix) or not matrix.size else {"data": plain_array(matrix)}, []
+    if np.iscomplexobj(matrix) or 0 in matrix.shape:
+        return {}, []
+    matrix = matrix if isinstance(matrix, np.ndarray) else matrix_or_sparse(matrix)
+    return {"data": plain_array(matrix) if isinstance(matrix, np.ndarray) else matrix}, []

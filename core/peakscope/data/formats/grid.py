@@ -10,8 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from peakscope.data.errors import AmbiguousError, DataError, counted, listed
-from peakscope.data.formats.margins import Row, column_names, footer_rows, header_rows
+from peakscope.data.formats.margins import Row, column_names, footer_rows, header_rows, orange_marks
 from peakscope.data.formats.numbers import decimal_marks, is_number, typed_block
+from peakscope.data.formats.totals import total_rows
+from peakscope.data.formats.typed import cells_of
 from peakscope.data.limits import check_table
 from peakscope.data.reading import Reading
 from peakscope.data.table import Column, Table, distinct_names
@@ -29,40 +31,99 @@ def columns_of(rows: Sequence[Sequence[str]]) -> list[Any]:
     return [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
 
 
-def table_of(columns: list[Any], reading: Reading) -> tuple[Table, Reading]:
-    """The table, and `reading` with its header, footer and decimal mark resolved."""
-    columns = _without_empty_rows(columns)
+def table_of(
+    columns: list[Any], reading: Reading, typed: Sequence[Sequence[Any]] | None = None
+) -> tuple[Table, Reading]:
+    """The table, and `reading` with its header, footer, totals and decimal mark resolved.
+
+    `typed` has the same cells as Python values, where the format has types.
+    """
+    columns, kept = _filtered(columns, _filled_rows(columns), None)
     count = len(columns[0]) if columns else 0
     if not count:
         raise DataError("The file holds no data.")
     # The columns at either end say enough about a wide table.
     edges = [*columns[:_EDGE_COLUMNS], *columns[_EDGE_COLUMNS:][-_EDGE_COLUMNS:]]
-    top = _rows(edges, 0, _TOP_ROWS)
-    header = header_rows(top) if reading.header is None else reading.header
+    lead = _preamble_rows(edges)
+    header = reading.header
+    header = lead + header_rows(_rows(edges, lead, lead + _TOP_ROWS)) if header is None else header
     bottom = _rows(edges, max(header, count - 10), count)
     footer = footer_rows(bottom) if reading.footer is None else reading.footer
     if header + footer >= count:
-        raise DataError("The file has a header but no rows of data.")
-    decimal = reading.decimal or _decimal_mark(top[header:], reading.separator)
-    titles = column_names(_rows(columns, 0, min(header, _TOP_ROWS)), len(columns))
+        raise DataError("The file has a header but no rows of data.", header=(0, 1), footer=(0,))
+    decimal = reading.decimal or _decimal_mark(
+        _rows(edges, header, header + _TOP_ROWS), reading.separator
+    )
+    first = lead if lead < header and not reading.literal else 0
+    heading = _rows(columns, first, min(header, first + _TOP_ROWS))
+    headings = column_names(heading, len(columns))
+    titles = [" ".join(cell.split()) for cell in headings]
     body = [cells.slice(header, count - footer - header) for cells in columns]
-    body = _without_repeated_names(body, titles)
-    typed = typed_columns(distinct_names(titles), body, "," if decimal == "comma" else ".")
-    kept = tuple(c for c, title in zip(typed, titles, strict=True) if title or not _is_empty(c))
-    if not kept:
-        raise DataError("The file holds no data.")
+    kept = (np.arange(count) if kept is None else kept)[header : count - footer]
+    body, kept = _filtered(body, _other_than_names(body, titles), kept)
     notes = []
     if header > 1:
-        notes.append(f"The first {header} rows are titles and names, not data.")
+        notes.append(f"The first {header:,} rows are titles and names, not data.")
     if repeats := count - header - footer - len(body[0]):
         notes.append(f"The names come again in {counted(repeats, 'row')}: not data.")
+    mark = "," if decimal == "comma" else "."
+    found = typed_columns(distinct_names(titles), body, mark)
+    totals = total_rows(body, found)
+    on_totals = reading.totals or ("keep" if reading.footer == 0 else "drop")
+    if totals and on_totals == "drop":
+        notes.append(
+            f"Left out {counted(len(totals), 'row')} of totals: {listed(totals.values())}."
+        )
+        body, kept = _filtered(body, pa.array(~np.isin(np.arange(len(body[0])), [*totals])), kept)
+        found = typed_columns(distinct_names(titles), body, mark)
+    if typed is not None:
+        found = [
+            _with_types(column, cells, kept) for column, cells in zip(found, typed, strict=True)
+        ]
+    found = [
+        c if c.name == h else replace(c, heading=h) for c, h in zip(found, headings, strict=True)
+    ]
+    for index, (declared, role) in enumerate([] if reading.literal else orange_marks(heading)):
+        found[index] = replace(found[index], declared=declared, mark=role)
+    filled = tuple(c for c, title in zip(found, titles, strict=True) if title or not _is_empty(c))
+    if not filled:
+        raise DataError("The file holds no data.")
     if footer:
-        first = next(filter(None, _rows(edges, count - footer, count)[0]), "")
-        notes.append(f"Read {counted(footer, 'row')} as a footer, from {listed([first])} on.")
+        opening = next(filter(None, _rows(edges, count - footer, count)[0]), "")
+        notes.append(f"Read {counted(footer, 'row')} as a footer, from {listed([opening])} on.")
     if decimal == "comma":
         notes.append("The decimal mark is a comma.")
-    table = Table(kept, named=any(titles), notes=tuple(notes))
-    return table, replace(reading, header=header, footer=footer, decimal=decimal)
+    layout = replace(
+        reading, header=header, footer=footer, decimal=decimal, totals=on_totals if totals else None
+    )
+    return Table(filled, named=any(titles), notes=tuple(notes)), layout
+
+
+def _preamble_rows(columns: list[Any]) -> int:
+    """Opening rows that start with "!", as GEO's do; or a page of titles, with no third cell."""
+    if pc.starts_with(columns[0][:1], "!")[0].as_py() and len(columns) > 1:
+        return max(0, pc.index(pc.starts_with(columns[0], "!"), False).as_py())
+    if len(columns) < 3 or any(any(row[1:]) for row in _rows(columns, 0, _TOP_ROWS // 4)):
+        return 0
+    starts = (pc.index(pc.binary_length(c).cast(pa.bool_()), True).as_py() for c in columns[1:])
+    return min((start for start in starts if start >= 0), default=0)
+
+
+def _with_types(column: Column, cells: Sequence[Any], kept: Any) -> Column:
+    """A sheet keeps every number as a float, so a column of whole ones becomes integers."""
+    original = cells_of([None if cells[row] == "" else cells[row] for row in kept.tolist()])
+    if original.type == pa.float64() and column.whole:
+        original = original.cast(pa.int64())
+    is_date = pa.types.is_temporal(original.type)
+    return replace(column, original=original, declared="date" if is_date else None)
+
+
+def _filtered(columns: list[Any], keep: Any, kept: Any) -> tuple[list[Any], Any]:
+    """The rows that `keep` marks (None: all), and their places in the file."""
+    if keep is None:
+        return columns, kept
+    places = np.array(pc.indices_nonzero(keep).to_pylist(), np.intp)
+    return [cells.filter(keep) for cells in columns], places if kept is None else kept[places]
 
 
 def typed_columns(titles: Sequence[str], body: Sequence[Any], decimal: str) -> list[Column]:
@@ -78,19 +139,19 @@ def typed_columns(titles: Sequence[str], body: Sequence[Any], decimal: str) -> l
         return [column for _ in tracked("Reading the columns", starts) for column in next(typed)]
 
 
-def _without_repeated_names(body: list[Any], titles: Row) -> list[Any]:
+def _other_than_names(body: list[Any], titles: Row) -> Any:
     """Files that were joined end to end have their names again further down."""
     if len(titles) < 2 or all(is_number(title) for title in titles if title):
-        return body
+        return None
     if not pc.any(pc.starts_with(body[-1], titles[-1])).as_py():
-        return body
+        return None
     again = None
     for cells, title in zip(reversed(body), reversed(titles), strict=True):
         here = pc.equal(cells, title)
         again = here if again is None else pc.and_(again, here)
         if not pc.any(again).as_py():
-            return body
-    return body if pc.all(again).as_py() else [cells.filter(pc.invert(again)) for cells in body]
+            return None
+    return None if pc.all(again).as_py() else pc.invert(again)
 
 
 def _rows(columns: list[Any], start: int, stop: int) -> list[Row]:
@@ -102,14 +163,14 @@ def _is_empty(column: Column) -> bool:
     return column.values.dtype.kind == "f" and bool(np.isnan(column.values).all())
 
 
-def _without_empty_rows(columns: list[Any]) -> list[Any]:
+def _filled_rows(columns: list[Any]) -> Any:
     filled = None
     for cells in columns:
         here = pc.binary_length(pc.ascii_trim_whitespace(cells)).cast(pa.bool_())
         filled = here if filled is None else pc.or_(filled, here)
         if pc.all(filled).as_py():
-            return columns
-    return [cells.filter(filled) for cells in columns]
+            return None
+    return filled
 
 
 def _decimal_mark(rows: list[Row], separator: str | None) -> str:

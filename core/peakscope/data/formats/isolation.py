@@ -13,6 +13,7 @@ import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor, wait
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from peakscope.data import limits
@@ -24,6 +25,8 @@ _READERS = {
     "MATLAB": ("matlab", "matlab_variables"),
     "NumPy": ("binary", "numpy_variables"),
     "Parquet": ("binary", "parquet_variables"),
+    "Feather": ("binary", "feather_variables"),
+    "LIBSVM": ("binary", "libsvm_variables"),
     "spreadsheet": ("sheets", "sheet_variables"),
     "Matrix Market": ("binary", "market_variables"),
 }
@@ -37,7 +40,8 @@ def parse_apart(form: str, content: bytes) -> tuple[dict[str, Any], list[str]]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # A reader needs no pool of threads.
+        # It imports from where this process does, and needs no pool of threads.
+        env=os.environ | {"PYTHONPATH": _import_path(), "OPENBLAS_NUM_THREADS": "1"},
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
     import psutil  # While the child starts.
@@ -66,6 +70,13 @@ def parse_apart(form: str, content: bytes) -> tuple[dict[str, Any], list[str]]:
     if isinstance(answer, DataError):
         raise answer
     return answer
+
+
+def _import_path() -> str:
+    """Without the current folder, which may hold anybody's files, unless the package is in it."""
+    home = Path(__file__).resolve().parents[3]
+    folders = [Path(entry).resolve() for entry in sys.path if isinstance(entry, str)]
+    return os.pathsep.join(map(str, [*(f for f in folders if f != Path.cwd()), home]))
 
 
 def parse_here(form: str, content: bytes) -> Any:

@@ -5,11 +5,32 @@ import re
 import numpy as np
 
 from peakscope.data.columns import names
-from peakscope.data.formats.numbers import NO_NUMBER, is_number
+from peakscope.data.formats.numbers import NO_NUMBER, is_number, number_in
+from peakscope.data.table import ColumnType, Role
 
 Row = list[str]
 
 _UNIT = re.compile(r"[(\[（].*[)\]）]|[%$€°-].?|[kmcµn]?(m|g|s|l)|units?", re.IGNORECASE)
+_INDEX_RUN = 4
+_ORANGE_TYPES: dict[str, ColumnType] = {
+    "c": "number",
+    "continuous": "number",
+    "d": "category",
+    "discrete": "category",
+    "s": "text",
+    "string": "text",
+    "t": "date",
+    "time": "date",
+}
+_ORANGE_ROLES: dict[str, Role | None] = {
+    "": None,
+    "class": "label",
+    "c": "label",
+    "meta": "describes",
+    "m": "describes",
+    "ignore": "describes",
+    "i": "describes",
+}
 
 
 def _is_word(cell: str) -> bool:
@@ -29,6 +50,8 @@ def header_rows(top: list[Row]) -> int:
     numeric = _numeric_columns(top[len(top) // 2 :])
     if not numeric:
         return _header_rows_over_text(top)
+    if levels := _rows_above_an_index(top):
+        return levels
     rules = [i for i, row in enumerate(top[:6]) if re.fullmatch(r"-{10,}", "".join(row))]
     if rules and len(top[0]) == 1 and _is_word(top[0][0]):  # A heading, ruled off.
         return rules[0] + 1
@@ -56,10 +79,28 @@ def header_rows(top: list[Row]) -> int:
     return header
 
 
+def _rows_above_an_index(top: list[Row]) -> int:
+    """pandas writes a row for each level of names, numbers or not, above its index 0, 1, 2."""
+    side = [row[0] for row in top]
+    start = next((index for index, cell in enumerate(side) if is_number(cell)), 0)
+    is_index = side[start : start + _INDEX_RUN] == list(map(str, range(_INDEX_RUN)))
+    return start if is_index and start > 1 and all(side[: start - 1]) else 0
+
+
+def orange_marks(header: list[Row]) -> list[tuple[ColumnType | None, Role | None]]:
+    """Each column's type and role, if the second and third header rows are Orange's."""
+    if len(header) < 2 or sum(cell in _ORANGE_TYPES for cell in header[1]) <= len(header[1]) / 2:
+        return []
+    flags = header[2] if len(header) > 2 else [""] * len(header[1])
+    if not all(flag in _ORANGE_ROLES for flag in flags) or set(header[1]) <= {"s", "t", "time"}:
+        return []
+    return [(_ORANGE_TYPES.get(t), _ORANGE_ROLES[f]) for t, f in zip(header[1], flags, strict=True)]
+
+
 def _is_units(row: Row, below: list[Row]) -> bool:
     """A dash stands for no unit, unless the table uses it for missing cells."""
     cells = {cell for cell in row if cell}
-    are_roles = cells <= {"class", "meta", "ignore"}  # The third row of Orange's header.
+    are_roles = cells <= _ORANGE_ROLES.keys()
     return (are_roles or all(map(_UNIT.fullmatch, cells))) and not any(
         cells.intersection(r) for r in below
     )
@@ -81,7 +122,7 @@ def _is_numbered_header(row: Row, below: list[Row], numeric: list[int]) -> bool:
         for cell in row
         if not cell[-1:].isdigit()
     )
-    if below and any(known):
+    if below and (any(known) or _counts_the_columns(row, below, numeric)):
         return True
     cells = [row[column] for column in numeric if is_number(row[column])][:20]
     if len(cells) < 2 or not all(re.fullmatch(r"\d{1,15}(\.\d+)?", cell) for cell in cells):
@@ -105,6 +146,20 @@ def _is_numbered_header(row: Row, below: list[Row], numeric: list[int]) -> bool:
     return cells[0] == "0" and len(below) > 2 and (fractions or are_far or len(cells) > 5)
 
 
+def _counts_the_columns(row: Row, below: list[Row], numeric: list[int]) -> bool:
+    """1, 2, 3, 4 over a column of words, or far from the numbers below."""
+    opening = row[:20]
+    if len(row) < 3 or len(below) < 3 or opening != [str(i + 1) for i in range(len(opening))]:
+        return False
+    if any(all(_is_word(other[i]) for other in below) for i in range(len(row))):
+        return True
+    cells = {
+        i: [n for other in below if (n := number_in(other[i])) is not None] for i in numeric[:20]
+    }
+    far = sum(not min(v) / 2 <= i + 1 <= 2 * max(v) for i, v in cells.items() if v)
+    return len(row) > 3 and 2 * far > len(cells)
+
+
 def _header_rows_over_text(top: list[Row]) -> int:
     """Among text, names are the first full row if they do not come again in their columns."""
     start = next((i for i, row in enumerate(top) if sum(map(bool, row)) > len(row) / 2), 0)
@@ -122,7 +177,12 @@ def footer_rows(bottom: list[Row]) -> int:
         row = bottom[index]
         is_remark = len(numeric) > 1 and not any(row[1:]) and re.search(r"\D[ :：]", row[0])
         is_summary = totals == [index] or (are_named and names.MEAN.fullmatch(row[0]))
-        if not ((is_remark and (0 in numeric or re.search("[:：]", row[0]))) or is_summary):
+        is_end_mark = not any(row[1:]) and row[0].startswith("!") and len(row) > 1
+        if not (
+            is_end_mark
+            or (is_remark and (0 in numeric or re.search("[:：]", row[0])))
+            or is_summary
+        ):
             break
         footer += 1
     return footer
@@ -140,4 +200,4 @@ def column_names(header: list[Row], width: int) -> Row:
     best = max(header, key=worth)
     if width > 1 and sum(map(bool, best)) == 1 and best[0]:  # A title, with no names below it.
         return [""] * width
-    return [" ".join(cell.split()) for cell in best]
+    return best

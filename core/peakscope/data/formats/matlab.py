@@ -15,7 +15,8 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from peakscope.data.errors import DataError, listed
-from peakscope.data.formats.binary import Variables, dense, plain_array
+from peakscope.data.formats.anndata import anndata_table
+from peakscope.data.formats.binary import Variables, dense, matrix_or_sparse, plain_array
 from peakscope.data.limits import check_cells, check_nesting, check_unpacked
 from peakscope.data.table import Column, Table, as_text
 
@@ -28,10 +29,19 @@ def matlab_variables(content: bytes) -> Variables:
     if content.startswith(b"\x89HDF") or content[512:516] == b"\x89HDF":
         import h5py
 
-        tree = _from_hdf5(h5py.File(io.BytesIO(content)), 0)
+        file = h5py.File(io.BytesIO(content))
+        tree = _from_hdf5(file, 0)
+        if {"X", "obs", "var"} <= tree.keys() and not content.startswith(b"MATLAB"):
+            return {"X": anndata_table(file, tree)}, []
     else:
         _check_unpacked_size(content)
         tree = _from_scipy(content)
+    if "peakscope_columns" in tree:
+        from peakscope.data.formats.saved import COLUMN_LIST, saved_table
+
+        if table := saved_table(tree):
+            return {"data": table}, []
+        del tree[COLUMN_LIST]
     found = dict(_variables("", {k: v for k, v in tree.items() if not k.startswith("__")}, 0))
     notes = []
     if unread := [name for name, value in found.items() if value is None]:
@@ -111,8 +121,10 @@ def _variables(path: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:
     """Vectors, matrices and tables of bags; None for what cannot be read."""
     check_nesting(depth - 1)
     if scipy.sparse.issparse(value):
-        value = dense(value)
-    if isinstance(value, dict):
+        value = matrix_or_sparse(value)
+    if scipy.sparse.issparse(value):
+        yield path, None if value.dtype.kind == "c" else value
+    elif isinstance(value, dict):
         for name, part in _with_signs_joined(value).items():
             yield from _variables(f"{path}.{name}" if path else name, part, depth + 1)
     elif not _is_readable(value):
@@ -202,7 +214,7 @@ def _bags(cell: NDArray[Any]) -> Table | None:
         return None
     if empty := [number for number, bag in enumerate(bags, 1) if not bag.size]:
         if scalars:
-            raise DataError(f"Bag {empty[0]} has no instances. Remove it from the cell array.")
+            raise DataError(f"The bag in cell {{{empty[0]}}} has no instances. Remove it.")
         return None
     # A few matrices with the same rows are views of one data set; many are bags stored d × n.
     heights, widths = ({bag.shape[axis] for bag in bags} for axis in (0, 1))

@@ -13,7 +13,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from peakscope.data.errors import DataError, listed
 from peakscope.data.table import MISSING_WORDS, Column, is_whole
 from peakscope.runtime.arrays import Floats
 
@@ -24,7 +23,9 @@ NO_NUMBER = MISSING_WORDS | {
 }
 _SAMPLE = 200
 # Codes such as 007, and ids too long for a float, must come out as they went in.
-_CODE = r"^(0\d+|\d{16,})$"
+_CODE = r"^(0\d+|-?\d{16,}|\+\d{7,})$"
+_BARE_NUMBER = r"^[-+−(]?[\d.,' \x{a0}\x{202f}]+([eEdD][-+]?\d+)?[-)]?$"
+_SPELLING_SAMPLE, _FEW_VALUES = 2000, 12
 _NUMBER = re.compile(
     r"(?P<open>\()?(?P<sign>[-+]?)[$€£¥]? ?(?P<inner_sign>-?)"
     r"(?P<digits>\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+|inf(?:inity)?)"
@@ -45,6 +46,20 @@ def _match(cell: str) -> re.Match[str] | None:
 @lru_cache(maxsize=4096)
 def is_number(cell: str) -> bool:
     return any(_number(cell, mark) is not None for mark in ".,")
+
+
+def number_in(cell: str) -> float | None:
+    """Of a cell alone: with a decimal point if it can be read so, else with a comma."""
+    number = _number(cell, ".")
+    return _number(cell, ",") if number is None else number
+
+
+def mixed_cells(parts: Sequence[Any]) -> Any:
+    """One union of Arrow arrays of several types, of which at most one has each cell."""
+    kinds = np.zeros(len(parts[0]), np.int8)
+    for kind, part in enumerate(parts):
+        kinds[_array(part.is_valid().cast(pa.int8())) > 0] = kind
+    return pa.UnionArray.from_sparse(pa.array(kinds), list(parts))
 
 
 def decimal_marks(cells: Iterable[str]) -> Counter[str]:
@@ -86,13 +101,17 @@ def typed_block(titles: Sequence[str], block: Sequence[Any], decimal: str) -> li
             words = np.array(distinct.to_pylist(), object)
             are_words = np.array([word not in NO_NUMBER for word in words])
             if are_words[codes].any(axis=1).all() and not any(map(is_number, words)):
-                return [Column(t, row, None) for t, row in zip(titles, words[codes], strict=True)]
+                rows = zip(titles, words[codes], block, strict=True)
+                return [Column(t, row, None, original=_written(part)) for t, row, part in rows]
         numbers = _cast(distinct) if decimal == "." else None
         numbers = _cast_around_gaps(distinct, decimal) if numbers is None else numbers
         if numbers is not None and not _has_codes(distinct):
             are_whole = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)
             rows = zip(titles, numbers[codes], are_whole[codes].all(axis=1), strict=True)
-            return [Column.of(t, row.astype(np.int64) if whole else row) for t, row, whole in rows]
+            columns = [
+                Column.of(t, row.astype(np.int64) if whole else row) for t, row, whole in rows
+            ]
+            return [_with_words(column, part) for column, part in zip(columns, block, strict=True)]
     return [_typed_column(t, cells, decimal) for t, cells in zip(titles, block, strict=True)]
 
 
@@ -115,29 +134,59 @@ def _has_codes(cells: Any) -> bool:
     return bool(pc.any(pc.match_substring_regex(cells, _CODE)).as_py())
 
 
-def _typed_column(name: str, cells: Any, decimal: str) -> Column:
+def _written(cells: Any) -> Any:
+    """The cells as the file has them, outer spaces included. An empty one is null."""
+    cells = pa.concat_arrays(_chunks(cells))
+    is_filled = pc.binary_length(cells).cast(pa.bool_())
+    return cells if pc.all(is_filled).as_py() else pc.if_else(is_filled, cells, None)
+
+
+def _with_words(column: Column, cells: Any, is_number: NDArray[Any] | None = None) -> Column:
+    """A column of numbers whose other cells, such as n/a or 12 kg, keep their words."""
+    assert column.numbers is not None
+    is_number = ~np.isnan(column.numbers) if is_number is None else is_number
+    if is_number.all():
+        return column
+    numbers = pa.array(column.numbers, mask=~is_number)
+    numbers = numbers.cast(pa.int64()) if column.whole else numbers
+    words = pc.if_else(is_number, None, _written(cells))
+    if words.null_count == len(words):
+        return replace(column, original=numbers)
+    return replace(column, original=mixed_cells([numbers, words]) if is_number.any() else words)
+
+
+def _spelling(cells: Any) -> Any:
+    """The cells, if some end in a 0 that no fixed format explains, as 1.10 does beside 1.2."""
+    sample = cells[:_SPELLING_SAMPLE]
+    if not pc.any(pc.match_substring_regex(sample, r"^\d+\.\d+0$")).as_py():
+        return None
+    decimals = {len(cell.partition(".")[2]) for cell in sample.to_pylist() if "." in cell}
+    return pa.concat_arrays(_chunks(cells)) if len(decimals) > 1 else None
+
+
+def _typed_column(name: str, written: Any, decimal: str) -> Column:
     """A column is numeric when most of its cells are."""
-    numbers = _cast(cells) if decimal == "." else None
+    cells, numbers = written, _cast(written) if decimal == "." else None
     if numbers is None:
         cells = pc.utf8_trim_whitespace(cells)
         distinct, codes = _coded(cells)
         spread = distinct[:: max(1, len(distinct) // _SAMPLE)].to_pylist()
         sample = [cell for cell in spread if cell not in NO_NUMBER]
         if sample and not any(map(is_number, sample)):
-            return _text_column(name, distinct, codes)
+            return _text_column(name, written, distinct, codes)
         marks = decimal_marks(sample)
         if marks["."] != marks[","]:
             decimal = max(".,", key=marks.__getitem__)
         numbers = _cast_around_gaps(cells, decimal)
     if numbers is None:
-        return _spelled_column(name, distinct, codes, decimal)
+        return _spelled_column(name, written, distinct, codes, decimal)
     if (numbers[:_SAMPLE] > np.floor(numbers[:_SAMPLE])).any():
-        return Column(name, numbers, numbers)
+        return _with_words(Column(name, numbers, numbers, spelling=_spelling(cells)), written)
     if _has_codes(cells):
-        return replace(_text_column(name, *_coded(cells)), numbers=numbers)
+        return replace(_text_column(name, written, *_coded(cells)), numbers=numbers)
     if is_whole(numbers) and not np.isnan(numbers).any():
         return Column.of(name, numbers.astype(np.int64))
-    return Column(name, numbers, numbers)
+    return _with_words(Column(name, numbers, numbers), written)
 
 
 def _cast(cells: Any) -> Floats | None:
@@ -159,11 +208,14 @@ def _cast_around_gaps(cells: Any, decimal: str) -> Floats | None:
     return _cast(cells)
 
 
-def _text_column(name: str, distinct: Any, codes: NDArray[Any]) -> Column:
-    return Column(name, np.array(distinct.to_pylist(), object)[codes], None)
+def _text_column(name: str, written: Any, distinct: Any, codes: NDArray[Any]) -> Column:
+    values = np.array(distinct.to_pylist(), object)[codes]
+    return Column(name, values, None, original=_written(written))
 
 
-def _spelled_column(name: str, distinct: Any, codes: NDArray[Any], decimal: str) -> Column:
+def _spelled_column(
+    name: str, written: Any, distinct: Any, codes: NDArray[Any], decimal: str
+) -> Column:
     """The slow way, for thousands marks, units, brackets and stray words."""
     words = distinct.to_pylist()
     parsed, units = [], set()
@@ -173,14 +225,12 @@ def _spelled_column(name: str, distinct: Any, codes: NDArray[Any], decimal: str)
             units.add(match["unit"].strip())
     read = np.array([number is not None for number in parsed])[codes]
     unread = ~read & np.array([word not in NO_NUMBER for word in words])[codes]
-    text = _text_column(name, distinct, codes)
-    is_category = len(words) <= 12 and unread.sum() > max(2, len(codes) / 10)  # As 2, 4, "more".
-    if unread.sum() >= read.sum() or is_category or len(units) > 3:
+    text = _text_column(name, written, distinct, codes)
+    # As 2, 4 and "more".
+    is_category = len(words) <= _FEW_VALUES and unread.sum() > max(2, len(codes) / 10)
+    if unread.sum() >= read.sum() or is_category or len(units) > 1:
         return text
-    if len(units) > 1:
-        raise DataError(
-            f"Column {listed([name])} mixes the units {listed(sorted(units))}. "
-            "Write all its numbers in one unit."
-        )
     numbers = np.array(parsed, float)[codes]
-    return Column(name, text.values if unread.any() or units else numbers, numbers)
+    is_bare = _array(pc.match_substring_regex(distinct, _BARE_NUMBER).cast(pa.int8()))[codes] > 0
+    column = Column(name, text.values if unread.any() or units else numbers, numbers)
+    return _with_words(column, written, read & is_bare)

@@ -7,23 +7,37 @@ import re
 import threading
 import zipfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePath
 from typing import Any
 
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from peakscope.data import limits
 from peakscope.data.errors import DataError, listed
 from peakscope.data.formats.arff import arff_table
-from peakscope.data.formats.grid import columns_of, table_of
+from peakscope.data.formats.decoding import decoded
+from peakscope.data.formats.grid import table_of
 from peakscope.data.formats.isolation import parse_apart
+from peakscope.data.formats.sheets import Sheet
 from peakscope.data.formats.text import text_table
+from peakscope.data.formats.typed import json_table
 from peakscope.data.reading import Reading
-from peakscope.data.table import Table, as_text
+from peakscope.data.table import Column, Table, as_text
 
-LAYOUT_CHOICES = ("encoding", "separator", "decimal", "header", "footer")
+LAYOUT_CHOICES = (
+    "encoding",
+    "separator",
+    "decimal",
+    "header",
+    "footer",
+    "totals",
+    "comments",
+    "merged",
+    "literal",
+)
 
 _SIGNATURES = {
     b"MATLAB ": "MATLAB",
@@ -31,41 +45,56 @@ _SIGNATURES = {
     b"\x93NUMPY": "NumPy",
     b"%%MatrixMarket": "Matrix Market",
     b"PAR1": "Parquet",
+    b"ARROW1": "Feather",
     b"\xd0\xcf\x11\xe0": "spreadsheet",
 }
 _ARFF = re.compile(rb"(\xef\xbb\xbf)?(\s++|%[^\r\n]*+)*+@(relation|attribute)", re.IGNORECASE)
+_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*+(\{\s*+"|\[\s*+[\[{])')
+_LIBSVM = re.compile(
+    rb"(#.*+\n)*+([-+.\d]++\s*?\n)*+"  # Comments, and rows of zeros.
+    rb"[-+.\de]++( ++qid:\d++)?([ \t]++\d++:[-+.\deE]++)++[ \t\r]*+(#|\n|$)"
+)
+_TIME_OF_DAY = re.compile(rb"[-+.\de]+[ \t]+\d\d?:\d\d\s")
 
 
 class Cells:
     """Text or a sheet. The table in it depends on the layout choices, and the last one is kept."""
 
-    def __init__(self, parse: Callable[[Reading], tuple[Table, Reading]], size: int):
+    def __init__(
+        self, parse: Callable[[Reading], tuple[Table, Reading]], size: int, is_hidden: bool = False
+    ):
         """`size` is about the number of cells."""
-        self._parse, self.size = parse, size
+        self._parse, self.size, self.is_hidden = parse, size, is_hidden
         self._last: tuple[Reading, Table, Reading] | None = None
         self._lock = threading.Lock()
 
     def table(self, reading: Reading) -> tuple[Table, Reading]:
         """The table, and the layout choices that gave it."""
         asked = Reading.of({choice: getattr(reading, choice) for choice in LAYOUT_CHOICES})
+        asked = replace(asked, literal=asked.literal or None)
         with self._lock:
             if self._last is None or asked not in (self._last[0], self._last[2]):
                 self._last = (asked, *self._parse(asked))
             return self._last[1:]
 
 
-Variable = NDArray[Any] | Table | Cells
+Variable = NDArray[Any] | Table | Cells  # A large sparse matrix is a Table of one vector column.
 
 
 @dataclass(frozen=True, eq=False)
 class ParsedFile:
-    """A parsed file. `variables` are its arrays, sheets or one table, by name."""
+    """A parsed file. `variables` are its arrays, sheets or one table, by name.
+
+    Data that was `in_memory` is held in the same way, with the `index` of a pandas frame.
+    """
 
     name: str
     digest: str
     variables: Mapping[str, Variable]
     notes: tuple[str, ...] = ()
     is_matlab: bool = False
+    index: Any = None
+    in_memory: bool = False
 
 
 def read(name: str, content: bytes) -> ParsedFile:
@@ -84,18 +113,44 @@ def read(name: str, content: bytes) -> ParsedFile:
         return ParsedFile(name, digest, cells)
     if form == "ARFF":
         return ParsedFile(name, digest, {"data": arff_table(content)})
+    if form == "JSON":
+        return ParsedFile(name, digest, {"data": json_table(decoded(content, None)[0])})
     parsed, notes = parse_apart(form, content)
     if not parsed:
         raise DataError(" ".join(["The file holds no data that can be read.", *notes]))
-    variables = {
-        key: _sheet(value) if isinstance(value, list) else value for key, value in parsed.items()
-    }
+    variables = {key: as_variable(value) for key, value in parsed.items()}
     return ParsedFile(name, digest, variables, tuple(notes), is_matlab=form == "MATLAB")
 
 
-def _sheet(rows: list[list[Any]]) -> Cells:
-    columns = columns_of([list(map(as_text, row)) for row in rows])
-    return Cells(partial(table_of, columns), len(rows) * len(rows[0]))
+def as_variable(value: Any) -> Variable:
+    """What a reader gave: an array, a table, a sparse matrix, a sheet, or rows of cells."""
+    if isinstance(value, list | Sheet):
+        sheet = value if isinstance(value, Sheet) else Sheet(value)
+        size = len(sheet.rows) * len(sheet.rows[0])
+        return Cells(partial(_sheet_table, sheet), size, sheet.is_hidden)
+    if hasattr(value, "tocsr"):
+        return Table((Column.of_vectors("data", value),), named=False)
+    variable: Variable = value
+    return variable
+
+
+def _sheet_table(sheet: Sheet, reading: Reading) -> tuple[Table, Reading]:
+    limits.check_table(len(sheet.rows), len(sheet.rows[0]))
+    typed = [list(cells) for cells in zip(*sheet.rows, strict=True)]
+    # Only a range in one column says one thing of several rows. A wider one is a title.
+    tall = [
+        (top, bottom, left)
+        for top, left, bottom, right in sheet.merged
+        if left == right and 0 <= left < len(typed) and 0 <= top < bottom
+    ]
+    merged = reading.merged or "fill"
+    for top, bottom, left in tall if merged == "fill" else ():
+        cells = typed[left][top : bottom + 1]
+        typed[left][top : bottom + 1] = cells[:1] * len(cells)
+    columns = [pa.array(map(as_text, cells), pa.string()) for cells in typed]
+    layout = replace(reading, merged=merged if tall else None, comments=None)
+    table, layout = table_of(columns, layout, typed if sheet.name else None)
+    return replace(table, sheet=sheet.name), layout
 
 
 def _octave_matrices(content: bytes) -> dict[str, bytes]:
@@ -125,7 +180,13 @@ def _unpacked(name: str, content: bytes) -> tuple[str, bytes]:
     # Version 4 files have no signature, and other writers vary the opening words.
     elif PurePath(name).suffix.lower() == ".mat" and b"\0" in content[:128]:
         form = form or "MATLAB"
-    return form or ("ARFF" if _ARFF.match(content) else "text"), content
+    return form or _text_format(content), content
+
+
+def _text_format(content: bytes) -> str:
+    if _LIBSVM.match(content) and not _TIME_OF_DAY.match(content):
+        return "LIBSVM"
+    return "ARFF" if _ARFF.match(content) else "JSON" if _JSON.match(content) else "text"
 
 
 def _gunzipped(content: bytes) -> bytes:

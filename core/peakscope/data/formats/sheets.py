@@ -1,12 +1,21 @@
 """Spreadsheets. This runs in the child process, which starts far sooner without NumPy."""
 
 import io
-from typing import Any
+from typing import Any, NamedTuple
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum
+from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from peakscope.data.errors import DataError
 from peakscope.data.limits import check_table
+
+
+class Sheet(NamedTuple):
+    """Rows of cells, and the merged ranges as (top, left, bottom, right), ends included."""
+
+    rows: list[list[Any]]
+    merged: tuple[tuple[int, int, int, int], ...] = ()
+    is_hidden: bool = False
+    name: str = ""
 
 
 def sheet_variables(content: bytes) -> tuple[dict[str, Any], list[str]]:
@@ -18,9 +27,15 @@ def sheet_variables(content: bytes) -> tuple[dict[str, Any], list[str]]:
     sheets = {}
     for about in workbook.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet:  # Not a chart or a macro.
-            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
             check_table(sheet.height, sheet.width)
             rows = sheet.to_python()
             if any(cell != "" for row in rows for cell in row):
-                sheets[about.name] = rows
+                top, left = sheet.start or (0, 0)
+                merged = tuple(
+                    (first[0] - top, first[1] - left, last[0] - top, last[1] - left)
+                    for first, last in sheet.merged_cell_ranges or ()
+                )
+                is_hidden = about.visible != SheetVisibleEnum.Visible
+                sheets[about.name] = Sheet(rows, merged, is_hidden, about.name)
     return sheets, []

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -14,14 +14,15 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from peakscope.data import limits
-from peakscope.data.errors import DataError
+from peakscope.data.columns import names
+from peakscope.data.errors import DataError, counted, listed
 from peakscope.data.formats.decoding import decoded
 from peakscope.data.formats.grid import table_of
 from peakscope.data.formats.margins import Row
 from peakscope.data.formats.numbers import NO_NUMBER, is_number
 from peakscope.data.limits import check_table
 from peakscope.data.reading import SEPARATORS, Reading
-from peakscope.data.table import Table
+from peakscope.data.table import Table, stem
 
 _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 2**16
@@ -47,12 +48,43 @@ def text_table(content: bytes, reading: Reading) -> tuple[Table, Reading]:
         delimiter = SEPARATORS.get(separator, _NO_SEPARATOR)
         if separator == "spaces":
             text = _single_spaced(text)
-        columns = _split(text, delimiter, _width(sample, delimiter), reading.footer)
+        comments = _Comments(delimiter, _width(sample, delimiter), reading.comments or "keep")
+        columns = _split(text, delimiter, comments, reading.footer)
     except (csv.Error, pa.ArrowInvalid):
         raise DataError(
-            "The text cannot be split into cells. Look for a quotation mark that is never closed."
+            "The text cannot be split into cells. Look for a quotation mark that is never closed.",
+            separator=(),
         ) from None
-    return table_of(columns, replace(reading, encoding=encoding, separator=separator))
+    on_full_rows = comments.on_full_rows if comments.has_full_rows else None
+    layout = replace(reading, encoding=encoding, separator=separator, comments=on_full_rows)
+    table, layout = table_of(columns, replace(layout, merged=None))
+    if dropped := comments.dropped:
+        table = table.noting(
+            f"Left out {counted(len(dropped), 'line')} as comments: {listed(dropped, 3)}."
+        )
+    return table, layout
+
+
+class _Comments:
+    """Tells comments from rows whose first cell starts like one, and remembers what it saw."""
+
+    def __init__(self, delimiter: str, width: int, on_full_rows: str):
+        self.delimiter, self.width, self.on_full_rows = delimiter, width, on_full_rows
+        self.has_full_rows = False
+        self.dropped: list[str] = []
+
+    def is_comment(self, row: Row) -> bool:
+        marker = _REMARK.match(row[0])
+        if not marker or row[0] in NO_NUMBER:
+            return False
+        after = row[0][marker.end() :]
+        if len(row) != self.width or after[:1].strip():
+            return len(row) != self.width
+        # "# 4 Main" before numbers names a row. "# 5.1" is a row that was commented out.
+        is_name = self.delimiter != " " and not re.fullmatch(r"[-+.,\d]+", after.strip())
+        is_row = is_name and any(map(is_number, row[1:]))
+        self.has_full_rows |= is_row
+        return not (is_row and self.on_full_rows == "keep")
 
 
 def _sample(text: bytes) -> list[str]:
@@ -60,17 +92,15 @@ def _sample(text: bytes) -> list[str]:
     sample, size = [], 0
     for raw in io.BytesIO(text):
         line = raw.decode()
-        if not (_NOT_A_ROW.fullmatch(line) or re.match(r"\s*(#|%|//)[\s#%]", line)):
+        if not (_NOT_A_ROW.fullmatch(line) or re.match(r"\s*(#|%|//)[\s#%]|![A-Za-z]+_", line)):
             sample.append(line)
             size += len(line)
             if len(sample) >= _SAMPLE_LINES or (size > _SAMPLE_BYTES and len(sample) >= 10):
                 break
     if not sample:
         raise DataError("The file holds no data.")
-    if re.match(r"\s*(<[!?a-zA-Z][^,;\t]*>|\{\s*(\"|$)|\[\s*([\[{]|$)|%PDF)", sample[0]):
-        raise DataError("This is a web page, JSON or a document, not a table. Save it as CSV.")
-    if re.fullmatch(r"\S+( +\d+:[-+\d.e]+){3,}\s*", sample[0]):
-        raise DataError("This is LIBSVM's format, which is not read. Save it as CSV or .npz.")
+    if re.match(r"\s*(<[!?a-zA-Z][^,;\t]*>|%PDF)", sample[0]):
+        raise DataError("This is a web page or a document, not a table. Save it as CSV.")
     return sample
 
 
@@ -128,6 +158,11 @@ def _width(sample: list[str], delimiter: str) -> int:
     """The usual number of cells; or the header's, where rows leave out their last cells."""
     rows = list(_cells(sample, delimiter))
     width = Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
+    start = next((index for index, row in enumerate(rows) if len(row) > width), 0)
+    body, is_long = rows[start:], start > len(rows) / 2
+    is_preamble = is_long and not any(is_number(row[0]) for row in rows[:start] if row)
+    if is_preamble and len(body) > 4 and len(set(map(len, body))) == 1:
+        return len(body[0])
     if len(rows) > 4 and all(len(row) == length for length, row in enumerate(rows[1:], 1)):
         return len(rows[-1])  # A triangle under its size.
     if delimiter != " " and all(rows[0]) and len(rows[0]) == max(map(len, rows)):
@@ -142,11 +177,12 @@ def _single_spaced(text: bytes) -> bytes:
     return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
 
 
-def _split(text: bytes, delimiter: str, width: int, footer: int | None) -> list[Any]:
+def _split(text: bytes, delimiter: str, comments: _Comments, footer: int | None) -> list[Any]:
     """Arrow splits the regular body. Only an irregular one goes through Python row by row."""
+    width = comments.width
     # A cell takes a byte at least, so the lines of most files need not be counted.
     check_table(text.count(b"\n") if len(text) > limits.MAX_CELLS else 1, width)
-    above, start = _preamble(text, delimiter, width)
+    above, start = _preamble(text, delimiter, comments)
     body, quoted = memoryview(text)[start:], text.find(b'"', start) >= 0
     try:
         columns = _arrow_columns(body, delimiter, width, quoted)
@@ -157,7 +193,7 @@ def _split(text: bytes, delimiter: str, width: int, footer: int | None) -> list[
     if not regular:
         skipped = text.count(b"\n", 0, start)
         cut = footer is None and not text.endswith(b"\n")
-        mended, width = _mended(bytes(body), delimiter, width, skipped, cut)
+        mended, width = _mended(bytes(body), comments, skipped, cut)
         columns = _arrow_columns(mended, ",", width, quoted=True)
     # A quotation mark that is never closed swallows the lines after it.
     is_odd = quoted and text.count(b'"', start) % 2
@@ -174,8 +210,9 @@ def _split(text: bytes, delimiter: str, width: int, footer: int | None) -> list[
     )
 
 
-def _preamble(text: bytes, delimiter: str, width: int) -> tuple[list[Row], int]:
+def _preamble(text: bytes, delimiter: str, comments: _Comments) -> tuple[list[Row], int]:
     """The titles and names above the first regular line, and where that line starts."""
+    width = comments.width
     rows: list[Row] = []
     remark: Row = []
     sizes, start = _size_lines(text, delimiter, width)
@@ -185,7 +222,10 @@ def _preamble(text: bytes, delimiter: str, width: int) -> tuple[list[Row], int]:
         line = raw.decode()
         marker = _REMARK.match(line)
         row: Row = next(_cells([line], delimiter), [])
-        if marker and (len(row) != width or line[marker.end() :][:1].isspace()):
+        is_spaced = marker and line[marker.end() :][:1].isspace()
+        if marker and (
+            len(row) != width or (is_spaced and (delimiter == " " or comments.is_comment(row)))
+        ):
             remark = next(_cells([line[marker.end() :].strip()], delimiter), [])
         elif marker and not rows and row[0] != marker[1] and not any(map(is_number, row)):
             remark = [row[0][marker.end() :], *row[1:]]
@@ -247,9 +287,10 @@ def _arrow_columns(body: memoryview | bytes, delimiter: str, width: int, quoted:
     return list(table.columns)
 
 
-def _mended(body: bytes, delimiter: str, width: int, skipped: int, cut: bool) -> tuple[bytes, int]:
+def _mended(body: bytes, comments: _Comments, skipped: int, cut: bool) -> tuple[bytes, int]:
     """Regular CSV, and its width: comments go and short rows are padded."""
-    widths = Counter(len(row) for _, row in _data_rows(body, delimiter, width))
+    width = comments.width
+    widths = Counter(len(row) for _, row in _data_rows(body, comments))
     if not widths:
         raise DataError("The file has a header but no rows of data.")
     # Where many rows differ in length the table is ragged. A lone long row is a mistake.
@@ -258,31 +299,50 @@ def _mended(body: bytes, delimiter: str, width: int, skipped: int, cut: bool) ->
     check_table(widths.total(), full)
     out = io.StringIO()
     writer = csv.writer(out)
-    for line, row in _data_rows(body, delimiter, width):
+    last_rows: deque[Row] = deque(maxlen=2)
+    for line, row in _data_rows(body, comments):
+        last_rows.append(row)
         if len(row) > full:
             raise DataError(
-                f"Line {line + skipped:,} has {len(row):,} cells where the others have {full:,}. "
-                "Mend that line, or set separator."
+                f"Line {line + skipped:,} of the file has {len(row):,} cells where the others have "
+                f"{full:,}. Mend that line, or set separator.",
+                separator=(),
             )
         writer.writerow(row + [""] * (full - len(row)))
-    if cut and len(row) < full and widths[full] == widths.total() - 1 and is_number(row[0]):
+    if cut and len(row) < full and widths[full] == widths.total() - 1 and _is_data(*last_rows):
         raise DataError(
             f"The file seems cut short: its last line has {len(row)} of {full} cells. "
-            "Copy it again, or set footer to 1 to leave that line out."
+            "Copy it again, or set footer to 1 to leave that line out.",
+            footer=(1,),
         )
     return out.getvalue().encode(), full
 
 
-def _data_rows(body: bytes, delimiter: str, width: int) -> Iterator[tuple[int, Row]]:
-    reader = _cells(map(bytes.decode, io.BytesIO(body)), delimiter)
+def _is_data(*rows: Row) -> bool:
+    """Whether the last of `rows` starts as a row of data does, and not as a remark or a total."""
+    before, row = rows[0], rows[-1]
+    if (
+        names.TOTAL.fullmatch(row[0])
+        or names.MEAN.fullmatch(row[0])
+        or re.search(r"\D[:：]", row[0])
+    ):
+        return False
+    return (
+        is_number(row[0])
+        or any(map(is_number, row[1:]))
+        or stem(before[0]).startswith(stem(row[0]))
+    )
+
+
+def _data_rows(body: bytes, comments: _Comments) -> Iterator[tuple[int, Row]]:
+    width, reader = comments.width, _cells(map(bytes.decode, io.BytesIO(body)), comments.delimiter)
+    comments.dropped = []
     for row in reader:
         if not any(row) or (len(row) == 1 and _NOT_A_ROW.fullmatch(row[0])):
             continue
-        marker = _REMARK.match(row[0])
-        if marker and row[0] not in NO_NUMBER:
-            after = row[0][marker.end() :]
-            if len(row) != width or not after or after[0].isspace():
-                continue
+        if comments.is_comment(row):
+            comments.dropped.append(comments.delimiter.join(row))
+            continue
         if len(row) > width:
             row = _trimmed(row, width)
         yield reader.line_num, row

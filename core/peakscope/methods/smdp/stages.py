@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from peakscope.data.features.scaling import Scaler, linear_scaler, summary_of
 from peakscope.geometry.bags import BAG_DISTANCES, Bags, distances_between, middle_of
 from peakscope.geometry.metric import MetricSpace, as_space
 from peakscope.methods.dp.centres import count_for_share
@@ -78,25 +79,22 @@ def as_bags(bags: list[ArrayLike]) -> Bags:
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """How each feature is shifted and divided; `unit` is None if it is left alone."""
+    """The scaler of the instances; None if they are left alone."""
 
-    origin: Floats
-    unit: Floats | None
+    scaler: Scaler | None
 
     def apply(self, bags: Bags) -> Bags:
-        if self.unit is None:
-            return bags
-        return Bags((bags.instances - self.origin) / self.unit, bags.starts)
+        return bags if self.scaler is None else Bags(self.scaler.apply(bags.instances), bags.starts)
 
 
 @stage
 def scaling_of(bags: Bags, scaling: str) -> Scaling:
-    origin = middle_of(bags.instances)
     if scaling == "none":
-        return Scaling(origin, None)
-    centred = bags.instances - origin
-    spread = centred.std(axis=0) if scaling == "standard" else np.ptp(centred, axis=0)
-    return Scaling(origin, np.where(spread > 0, spread, 1))
+        return Scaling(None)
+    # Distances do not depend on the origin, and this one keeps whole numbers whole.
+    origin = middle_of(bags.instances)
+    unit = linear_scaler(summary_of(bags.instances - origin), scaling).unit
+    return Scaling(Scaler(origin, unit))
 
 
 @stage

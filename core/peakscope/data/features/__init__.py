@@ -1,0 +1,1 @@
+"""From columns to features: what they are, how they are scaled, and which decides."""

@@ -1,0 +1,1 @@
+"""Tables to the bytes of each format, and bytes to disk."""
