@@ -179,7 +179,8 @@ def prepare(
     ]
     sparse = [field.column.vectors for field in numeric if not _dense_width(field)]
     basis = _basis(sparse[0], components or COMPONENTS) if sparse else None
-    inputs = [Input(f.name, f.type, _dense_width(f) or np.shape(basis)[1]) for f in numeric]
+    reduced = 0 if basis is None else basis.shape[1]
+    inputs = [Input(f.name, f.type, _dense_width(f) or reduced) for f in numeric]
     fitted = Preparation((*inputs, *categories), fill, Fillers(numeric, fill), basis=basis)
     columns = {field.name: field.column for field in fields}
     numbers = fitted._numbers(columns)

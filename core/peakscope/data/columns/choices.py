@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 from peakscope.data.columns import gaps
 from peakscope.data.columns.fields import Field, as_codes, as_type
@@ -125,7 +125,7 @@ def _roles(
     roles = guessed_roles(free, context, reading.ids is None, reading.one_hot)
     if reading.features is not None:
         unused = [name for name, (role, _) in roles.items() if role == "feature"]
-        roles |= dict.fromkeys(unused, cast(Guess, ("describes", "not among the chosen features")))
+        roles |= dict.fromkeys(unused, ("describes", "not among the chosen features"))
     roles |= {name: (role, CHOSEN) for name, role in chosen.items()}
     if label:
         roles[label.name] = (
@@ -150,7 +150,7 @@ def _role_notes(fields: Sequence[Field]) -> list[str]:
     if ids := [field.name for field in fields if field.role == "id"]:
         notes.append(f"Names or ids, not features: {listed(ids)}.")
     return notes + [
-        f"Not clustered on {listed(titles)}: {why}." for why, titles in describing.items()
+        f"Not clustered: {listed(titles)} ({why})." for why, titles in describing.items()
     ]
 
 

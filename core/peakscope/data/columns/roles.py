@@ -81,7 +81,7 @@ def guessed_label(free: list[Column], context: Context) -> tuple[Column, str] | 
     own = [c for c in free if c.name not in table.beside and c.name not in context.results]
     own = [column for column in own if context.types[column.name] != "date"]
     found = None if context.has_header or table.bag else conventions.label_at_an_end(own)
-    return found and (found, "classes at one end of a file with no header")
+    return (found, "classes at one end of a file with no header") if found else None
 
 
 def _is_named_as_classes(column: Column, context: Context) -> bool:
@@ -170,6 +170,12 @@ def _marks_instances(column: Column, context: Context) -> bool:
     return bool(is_last) and conventions.marks_instances(column, table.own[-2], context.label)
 
 
+def _stands_beside_readings(column: Column, context: Context) -> bool:
+    """Such as "status" after gene_1 to gene_500."""
+    is_odd = context.table.is_series and not any(map(str.isdigit, column.name))
+    return is_odd and column.whole and holds_classes(column)
+
+
 def _is_nearly_empty(column: Column, context: Context) -> bool:
     """Empty; or a few cells typed beside a sheet's table, under no name."""
     if context.has_header and names.UNNAMED.fullmatch(column.name):
@@ -208,6 +214,7 @@ DESCRIBING_RULES: tuple[Rule, ...] = (
     (_is_another_label, "named as a label is"),
     (_repeats_the_label, "the label again"),
     (_marks_instances, "the instances' own labels"),
+    (_stands_beside_readings, "classes beside many numbered readings"),
     (_is_nearly_empty, "empty, or nearly"),
     (_is_date_or_year, "dates or years"),
     (lambda c, x: x.types[c.name] != "number" and is_code(c, x.table), "codes, not amounts"),
@@ -225,14 +232,15 @@ def guessed_roles(
 ) -> dict[str, Guess]:
     """Of the columns that are neither the bag nor the label."""
     guesses: dict[str, Guess] = {}
+    is_alone = len(free) == 1 and free[0].name not in context.table.beside
     for column in free:
         if column.mark in ("id", "describes", "feature"):
             guesses[column.name] = column.mark, "the file says so"
         elif context.table.is_matrix and column.name not in context.table.beside:
             guesses[column.name] = "feature", "the file says so"
-        elif guess_ids and len(free) > 1 and (reason := _first_rule(ID_RULES, column, context)):
+        elif guess_ids and not is_alone and (reason := _first_rule(ID_RULES, column, context)):
             guesses[column.name] = "id", reason
-        elif len(free) > 1 and (reason := _first_rule(DESCRIBING_RULES, column, context)):
+        elif not is_alone and (reason := _first_rule(DESCRIBING_RULES, column, context)):
             guesses[column.name] = "describes", reason
     rest = {c: context.types[c.name] for c in free if c.name not in guesses}
     words = [

@@ -54,10 +54,6 @@ def _column(name: str, cells: Any, levels: Any) -> Column:
         return replace(Column.of(name, words[cells.ravel()]), declared="category")
     if isinstance(cells, dict):
         values = cells["values"].ravel()
-        return Column.of(
-            name,
-            np.where(
-                cells["mask"].ravel(), np.nan if values.dtype.kind in "biuf" else None, values
-            ),
-        )
+        gap: Any = np.nan if values.dtype.kind in "biuf" else None
+        return Column.of(name, np.where(cells["mask"].ravel(), gap, values))
     return Column.of(name, cells.ravel())
