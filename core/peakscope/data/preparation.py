@@ -234,7 +234,7 @@ def _with_scaler(
         content = "embedding"
     if scaling is None:
         is_table = content == "table" and not ("vector" in types and len(fitted.inputs) == 1)
-        scaling = usual_scaling(X, titles, summary, len(types) > 1) if is_table else "none"
+        scaling = usual_scaling(X, titles, summary, types) if is_table else "none"
     scaler = None
     if scaling == "balanced":
         flags = [each.type == "flag" for each in fitted.inputs for _ in range(each.width)]

@@ -1,7 +1,7 @@
 """What the features are, and the scaling that suits them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Literal
 
 import numpy as np
@@ -17,6 +17,7 @@ _SAMPLE_CELLS, _SAMPLE_ROWS = 2**18, 200
 _MANY, _WIDE = 16, 64
 _ZEROS_IN_COUNTS = 0.8
 _COLOURS = 3
+_RARE = 0.05
 # How many times wider one feature's spread must be than another's to suggest other units.
 _UNLIKE, _UNLIKE_FOR_COORDINATES = 5, 100
 
@@ -51,20 +52,25 @@ def content_of(X: Floats, titles: Sequence[str], summary: Summary) -> Content:
     return "embedding" if is_series and are_signed and is_alike else "table"
 
 
-def usual_scaling(X: Floats, titles: Sequence[str], summary: Summary, is_mixed: bool) -> str:
-    """For a table's columns. `is_mixed` says that they are not all of one type."""
-    deviations = summary.deviation[summary.high > summary.low]
-    if is_mixed:
+def usual_scaling(X: Floats, titles: Sequence[str], summary: Summary, types: Set[str]) -> str:
+    """For a table's columns, which have these `types`."""
+    is_series, deviations = _is_series(titles), summary.deviation[summary.high > summary.low]
+    if len(types) > 1 and not (is_series and types == {"number", "flag"}):
         return "balanced"
     if len(deviations) < 2 or _share_a_scale(summary):
         return "none"
-    is_series, sample = _is_series(titles), _sample(X)
     unlike = _UNLIKE_FOR_COORDINATES if is_series and len(titles) <= 3 else _UNLIKE
-    are_unlike = deviations.max() > unlike * deviations.min()
+    are_unlike, sample = deviations.max() > unlike * deviations.min(), _sample(X)
     flags = two_valued(sample, summary)
-    if is_series:  # Nothing says that the columns are different things, unless some are flags.
-        return "none" if not are_unlike else "balanced" if flags.any() else "standard"
-    return "balanced" if are_unlike or (heavy_tailed(sample, summary) & ~flags).any() else "none"
+    if not is_series:
+        has_tails = (heavy_tailed(sample, summary) & ~flags).any()
+        return "balanced" if are_unlike or has_tails else "none"
+    if not are_unlike:
+        return "none"
+    # Numbered columns may all be of one kind. But standardised, a rare flag is a cluster.
+    shares = np.mean(sample[:, flags] == summary.high[flags], axis=0)
+    has_rare_flag = len(titles) < _WIDE and (np.minimum(shares, 1 - shares) < _RARE).any()
+    return "balanced" if has_rare_flag else "standard"
 
 
 def _sample(X: Floats) -> Floats:
