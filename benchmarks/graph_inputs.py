@@ -36,6 +36,7 @@ def inputs() -> Iterator[tuple[str, Scene]]:
     for width, count, spread in [(2, 2, 3), (2, 100, 0.2), (3, 2, 3), (3, 20, 1), (3, 100, 0.5)]:
         blobs = make_blobs(100_000, width, centers=count, cluster_std=spread, random_state=1)
         yield f"100,000 × {width}, {count} clusters", blobs
+    yield "50,000 × 3, 6 clusters", make_blobs(50_000, 3, centers=6, random_state=1)
 
 
 def geometric_mean(work: str, rows: list[Row], target: float) -> Row:

@@ -17,7 +17,7 @@ from peakscope.linalg.subspace import Eigenpairs as Eigenpairs
 from peakscope.linalg.subspace import Tolerance, iterate
 from peakscope.runtime.arrays import Floats
 from peakscope.runtime.memory import require_memory
-from peakscope.runtime.progress import as_part
+from peakscope.runtime.progress import as_part, report
 from peakscope.runtime.stages import StageCache, remembering
 from peakscope.runtime.workers import serial_blas
 
@@ -91,6 +91,7 @@ def _coarse_guess(matrix: Sparse, degree: Floats, columns: int) -> Eigenpairs | 
     lifts, size = [], len(degree)
     with as_part(TASK, 0, 1), remembering(StageCache()):
         while len(degree) > max(_COARSE_SHARE * size, _COARSE_ROWS_PER_COLUMN * columns):
+            report(TASK, 0)
             matrix, degree, lift = coarsen(matrix, degree)
             lifts.append(lift)
             if len(degree) > _STALLED_SHARE * lift.shape[0]:
