@@ -55,7 +55,6 @@ def _fitting(
         *call.setup,
         _call(f"model = {method.estimator}", keywords),
         f"labels = model.fit({call.arguments}).{call.attribute}",
-        *call.after,
     ]
 
 
