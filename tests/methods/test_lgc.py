@@ -8,6 +8,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from peakscope import LGC
 from peakscope.data.dataset import Dataset
+from peakscope.data.samples import load_sample
+from peakscope.evaluation.outcome import result_columns
+from peakscope.evaluation.script import script
 from peakscope.linalg import spreading
 from peakscope.methods.lgc import estimator
 from peakscope.methods.lgc.method import METHOD
@@ -107,6 +110,18 @@ def test_a_group_that_labels_reach_only_over_a_bridge_is_unsure():
     y = np.select([np.arange(180) == 0, np.arange(180) == 60], [0, 1], -1)
     exact = graphs.lgc_limit(result.graph.affinity.toarray(), y, result.alpha)
     assert np.array_equal(result.labels, exact.argmax(axis=1))
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"given": {0: "b", 60: "a"}, "sigma": 0.01}, {"labels_per_class": 1}]
+)
+@pytest.mark.parametrize("sample", ["iris", "moons"])
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_script_gives_the_labels_of_the_export(sample, settings):
+    data, names = load_sample(sample), {}
+    exec(script(data, "lgc", settings), names)
+    exported = result_columns(METHOD.run(data, **settings))["cluster"]
+    np.testing.assert_array_equal(names["labels"], exported, strict=True)
 
 
 def test_a_label_on_any_copy_counts():

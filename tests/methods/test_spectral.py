@@ -150,6 +150,11 @@ def test_row_order_shift_scale_threads_and_history_change_nothing(monkeypatch):
     assert np.array_equal(Spectral(5).fit(X).embedding_, last.embedding)
 
 
+def test_row_order_changes_nothing_even_where_there_is_no_clear_cut():
+    X = np.random.default_rng(0).normal(size=(300, 8))
+    assert same(Spectral(15).fit_predict(X[::-1])[::-1], Spectral(15).fit_predict(X))
+
+
 def test_feedback_trials_follow_the_rule():
     targets = np.isin(np.arange(600), np.argsort(MOONS[:, 0])[:200:20])
     model = FeedbackSpectral(threshold=7, n_trials=40, max_clusters=10).fit(MOONS, targets)

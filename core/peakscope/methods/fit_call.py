@@ -9,11 +9,12 @@ LINE_WIDTH = 88
 
 @dataclass(frozen=True)
 class FitCall:
-    """`labels = model.fit(arguments).attribute`, after the `setup` lines, which may use NumPy."""
+    """`labels = model.fit(arguments).attribute`, between `setup` and `after`, which have NumPy."""
 
     setup: tuple[str, ...] = ()
     arguments: str = "data.X"
     attribute: str = "labels_"
+    after: tuple[str, ...] = ()
 
 
 def listing(rows: Any, indent: str = "") -> str:

@@ -14,10 +14,12 @@ from peakscope.geometry.search.distinct import Distinct
 from peakscope.geometry.search.neighbours import neighbours_of
 from peakscope.linalg.sparse import Pattern, Sparse, pattern_of, sparse_of
 from peakscope.runtime.arrays import Flags, Floats, Ints
+from peakscope.runtime.progress import report
 from peakscope.runtime.stages import stage
 
 # Smaller weights count as zero: their products with others would lose digits.
 _LEAST_WEIGHT = 1e-300
+_TASK = "Building the graph"
 _NEIGHBOURS_WITHOUT_K = 4 * USUAL_K
 
 
@@ -105,6 +107,7 @@ def local_graph(points: Distinct, edges: Edges, k: int | None, bridged: bool) ->
         edges, bridges = with_bridges(points.space, edges, pattern.restore(pattern.component))
         # Bridges add nothing to the cost of factorising, which the width is there to foretell.
         pattern = replace(_pattern(edges), width=pattern.width)
+    report(_TASK, 0.4)
     local = local_weights(points.space, edges, k, bridges)
     degree, normalised = _normalise(edges, pattern, local.weight)
     return Graph(points, edges, local.weight, degree, normalised, local.width, local.faint)
@@ -134,11 +137,13 @@ def weights_from_new_points(
 
 @stage
 def _pattern(edges: Edges) -> Pattern:
+    report(_TASK, 0.2)
     return pattern_of(edges.start, edges.index)
 
 
 def _normalise(edges: Edges, pattern: Pattern, weight: Floats) -> tuple[Floats, Sparse]:
     """The degrees, and S."""
+    report(_TASK, 0.8)
     degree = edges.sums(weight)
     scale = np.where(degree > 0, degree, 1) ** -0.5
     return degree, sparse_of(pattern, edges.start, edges.index, weight, scale)

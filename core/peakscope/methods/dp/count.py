@@ -21,9 +21,9 @@ _MOST_CLUSTERS, _POINTS_A_CLUSTER, _FEWEST_CANDIDATES = 1000, 4, 4
 _FEW_VALUES = 10
 _SAMPLED_POINTS, _NEIGHBOURS = 5000, 11
 _LONGEST_STEP = 2  # In d_c. A longer step could cross a valley without a point in it.
-_RESOLUTION = 1.5  # In d_c. The kernel merges peaks closer than this, so a lower δ says no more.
 _LEAST_DEPTH = 0.05
-_GAP_WEIGHT, _WIDEST_GAP = 0.5, 2.0
+_LEAST_ERROR = 0.1  # On large data chance is gone, but no real cluster is quite level.
+_GAP_WEIGHT, _WIDEST_GAP = 0.5, 1.5
 
 
 @stage
@@ -41,15 +41,14 @@ def automatic_count(graph: DecisionGraph, kernel: str, width: float) -> int:
     if most < 2:
         return 1
     top = graph.ranking[: most + 1]
-    peaks, delta = graph.rho[top[:-1]], graph.delta[top]
+    peaks = graph.rho[top[:-1]]
     saddles, members = _splits(graph, top[:-1], math.inf if kernel == "knn" else width)
     if kernel == "knn":  # In a plane, the square of this ρ is a density, known to 1 / √k.
         depths = 1 - (saddles / peaks) ** 2 - width**-0.5
     else:
-        depths = 1 - saddles / peaks - peaks**-0.5
-        delta = np.maximum(delta, _RESOLUTION * width)
+        depths = 1 - saddles / peaks - np.maximum(peaks**-0.5, _LEAST_ERROR)
     votes = depths - _LEAST_DEPTH
-    log_product = np.log(np.maximum(graph.rho[top] * delta, np.finfo(float).tiny))
+    log_product = np.log(np.maximum(graph.rho[top] * graph.delta[top], np.finfo(float).tiny))
     gaps = np.minimum(-np.diff(log_product), _WIDEST_GAP)
     votes[0], gaps[0] = 0, gaps[0] / 2
     # A far outlier has a huge λ. It is no reason to stop counting, nor to go on.

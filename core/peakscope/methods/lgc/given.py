@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from peakscope.data.dataset import Dataset
+from peakscope.methods.parameters import Settings
 from peakscope.runtime.arrays import Ints
 from peakscope.runtime.stages import stage
 
@@ -19,6 +20,12 @@ class Given:
     classes: Ints
     class_names: tuple[str, ...]
     per_class: int | None = None
+
+
+def given_for(dataset: Dataset, settings: Settings) -> Given:
+    if settings["given"]:
+        return given_by_hand(dataset, settings["given"])
+    return given_by_data(dataset, settings["labels_per_class"], settings["seed"])
 
 
 @stage

@@ -17,7 +17,7 @@ from peakscope.methods.graph_settings import (
     graph_for,
     joining_controls,
 )
-from peakscope.methods.lgc.given import Given, given_by_data, given_by_hand
+from peakscope.methods.lgc.given import Given, given_for
 from peakscope.methods.lgc.script import fit_call
 from peakscope.methods.lgc.stages import (
     Spread,
@@ -66,14 +66,8 @@ class LGCResult(GraphResult):
         return most_useful_row(self.graph, self.given, self.spread)
 
 
-def _given(dataset: Dataset, settings: Settings) -> Given:
-    if settings["given"]:
-        return given_by_hand(dataset, settings["given"])
-    return given_by_data(dataset, settings["labels_per_class"], settings["seed"])
-
-
 def _compute(dataset: Dataset, settings: Settings) -> LGCResult:
-    given, built = _given(dataset, settings), graph_for(dataset, settings)
+    given, built = given_for(dataset, settings), graph_for(dataset, settings)
     return _result(settings, built, given, limit(built.graph, given, settings["alpha"]))
 
 
@@ -81,7 +75,7 @@ def _compute_many(dataset: Dataset, sweep: Sequence[Settings]) -> Iterator[LGCRe
     """Settings in a row that differ only in α are solved together."""
     for _, group in groupby(sweep, lambda settings: {**settings, "alpha": None}):
         run = list(group)
-        given, built = _given(dataset, run[0]), graph_for(dataset, run[0])
+        given, built = given_for(dataset, run[0]), graph_for(dataset, run[0])
         spreads = limits(built.graph, given, [settings["alpha"] for settings in run])
         for settings, spread in zip(run, spreads, strict=True):
             yield _result(settings, built, given, spread)

@@ -1,28 +1,44 @@
-"""How a generated script shows LGC the labels that the page showed it."""
+"""How a generated script shows LGC the labels that the page showed it, and names its answer."""
+
+import re
 
 from peakscope.data.dataset import Dataset
 from peakscope.methods.fit_call import FitCall, listing
-from peakscope.methods.lgc.given import given_by_data, given_by_hand
+from peakscope.methods.lgc.given import Given, given_for
 from peakscope.methods.parameters import Settings
+
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_BLANK = "y = np.full(data.size, -1)  # -1 is unlabelled."
 
 
 def fit_call(dataset: Dataset, settings: Settings) -> FitCall:
-    return FitCall(tuple(_given_labels(dataset, settings)), "data.X, y", "transduction_")
+    given = given_for(dataset, settings)
+    setup = _by_hand(given) if settings["given"] else _from_data(given)
+    return FitCall(tuple(setup), "data.X, y", "transduction_", _naming(given.class_names))
 
 
-def _given_labels(dataset: Dataset, settings: Settings) -> list[str]:
-    blank = "y = np.full(data.size, -1)  # -1 is unlabelled."
-    if not settings["given"]:
-        given = given_by_data(dataset, settings["labels_per_class"], settings["seed"])
-        if given.per_class is None:
-            return [
-                "y = np.array(data.classes)  # Positions in data.class_names; -1 is unlabelled."
-            ]
-        shown = f"shown = {listing(given.rows.tolist())}"
-        return [shown, blank, "y[shown] = data.classes[shown]  # Positions in data.class_names."]
-    given = given_by_hand(dataset, settings["given"])
-    lines = [f"classes = {list(given.class_names)!r}", blank]
+def _from_data(given: Given) -> list[str]:
+    if given.per_class is None:
+        return ["y = np.array(data.classes)  # Positions in data.class_names; -1 is unlabelled."]
+    shown = f"shown = {listing(given.rows.tolist())}"
+    return [shown, _BLANK, "y[shown] = data.classes[shown]  # Positions in data.class_names."]
+
+
+def _by_hand(given: Given) -> list[str]:
+    lines = [f"classes = {list(given.class_names)!r}", _BLANK]
     for index, name in enumerate(given.class_names):
         if rows := given.rows[given.classes == index].tolist():
             lines.append(f"y[{listing(rows)}] = classes.index({name!r})")
     return lines
+
+
+def _naming(names: tuple[str, ...]) -> tuple[str, ...]:
+    """As in an export, classes that are whole numbers stay numbers."""
+    if all(_WHOLE_NUMBER.fullmatch(name) for name in names):
+        values = f"[{', '.join(names)}, np.nan]"
+    else:
+        values = f"{[*names, '']!r}, object"
+    return (
+        f"names = np.array({values})  # The last is for unreached rows.",
+        "labels = names[labels]",
+    )

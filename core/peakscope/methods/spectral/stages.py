@@ -46,15 +46,20 @@ def cluster(graph: Graph, spectrum: Eigenpairs, count: int, seed: int) -> Cluste
     squares = np.einsum("ij,ij->i", vectors, vectors)
     placed = squares > 0
     embedding = vectors / np.sqrt(np.where(placed, squares, 1))[:, None]
-    if placed.all():
-        labels = k_means(embedding, count, squares, seed)
-    else:
-        labels = np.empty(len(placed), np.int64)
-        labels[placed] = k_means(embedding[placed], count, squares[placed], seed)
+    labels, order = np.empty(len(placed), np.int64), _by_degree(graph)
+    order = order[placed[order]]
+    labels[order] = k_means(embedding.take(order, axis=0), count, squares[order], seed)
+    if not placed.all():
         labels[~placed] = labels[placed][_nearest_placed(graph.space, placed)]
     equal = distinct_points(graph.space)  # Under a σ, equal rows are points of their own.
     labels = _by_first_appearance(labels[equal.rows])[equal.inverse]
     return Clustering(graph.by_row(labels), int(labels.max()) + 1, graph.by_row(embedding))
+
+
+@stage
+def _by_degree(graph: Graph) -> Ints:
+    """An order of the points that is not the file's, since k-means draws its starts by position."""
+    return np.argsort(graph.degree)
 
 
 def _nearest_placed(space: MetricSpace, placed: Flags) -> Ints:
