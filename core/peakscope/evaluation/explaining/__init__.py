@@ -1,0 +1,1 @@
+"""What clusters and rows are, in the user's own terms."""

@@ -1,0 +1,181 @@
+"""What each cluster, or a selection, is like."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from peakscope.data.dataset import Dataset
+from peakscope.evaluation.explaining.contrasts import Contrast, contrasts_of
+from peakscope.evaluation.explaining.images import ImageShape, image_address
+from peakscope.evaluation.explaining.rules import Rule, rules_for
+from peakscope.evaluation.explaining.variables import item_points, texts_of, variables_of
+from peakscope.evaluation.explaining.words import telling_words
+from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.sampling import sampled_rows
+from peakscope.runtime.stages import remembering, stage
+
+MOST_CLUSTERS = 60
+_MEASURED_CELLS = 2_000_000
+_FEWEST_MEASURED = 200  # Rows of a cluster, however many columns there are.
+_READ_TEXTS, _COMPARED_MEMBERS = 10_000, 400
+_SHOWN_MEMBERS, _SHOWN_TRAITS = 6, 4
+_NAMING_WORDS, _NAMING_TRAITS = 3, 2
+_LEAST_EFFECT = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """One cluster; `label` is −1 for the items in none.
+
+    Attributes
+    ----------
+    name : a suggestion, or "" if nothing sets the cluster apart.
+    traits : a sentence for each of the columns that set it apart most.
+    words : for texts, those that set it apart.
+    typical, borderline : the members nearest its mean, and those most nearly in another cluster.
+    mean_image : for images, a `data:` address.
+    """
+
+    label: int
+    size: int
+    share: float
+    name: str
+    traits: tuple[str, ...]
+    rule: Rule | None
+    words: tuple[str, ...]
+    typical: tuple[int, ...]
+    borderline: tuple[int, ...]
+    mean_image: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """The largest clusters in order of their labels. Place i of a contrast is `profiles[i]`.
+
+    `note` says if clusters were left out, or medians and shares come from a sample.
+    """
+
+    profiles: tuple[Profile, ...]
+    contrasts: tuple[Contrast, ...]
+    note: str
+
+
+def explain(dataset: Dataset, labels: Ints, shape: ImageShape | None = None) -> Explanation:
+    """With a `shape`, the features are taken as pixels."""
+    with remembering():
+        return _explained(dataset, labels, shape)
+
+
+def explain_selection(dataset: Dataset, rows: Ints, shape: ImageShape | None = None) -> Profile:
+    labels = np.ones(dataset.size, np.int64)
+    labels[rows] = 0
+    return explain(dataset, labels, shape).profiles[0]
+
+
+@stage
+def _explained(dataset: Dataset, labels: Ints, shape: ImageShape | None) -> Explanation:
+    sizes = np.bincount(labels + 1)
+    largest = np.argsort(-sizes, kind="stable")[: min(MOST_CLUSTERS, np.count_nonzero(sizes))]
+    clusters = sorted((largest - 1).tolist(), key=lambda label: (label < 0, label))
+    members: list[Ints] = [np.flatnonzero(labels == cluster) for cluster in clusters]
+    shares = np.array([len(rows) / len(labels) for rows in members])
+
+    variables = [v for v in variables_of(dataset) if not (shape and v.is_feature)]
+    measured = max(_MEASURED_CELLS // max(len(variables), 1), _FEWEST_MEASURED)
+    groups = [
+        _some(rows, max(int(measured * share), _FEWEST_MEASURED))
+        for rows, share in zip(members, shares, strict=True)
+    ]
+    contrasts = contrasts_of(variables, sampled_rows(len(labels), measured), groups, shares)
+    features = list(dict.fromkeys(c.variable for c in contrasts if c.variable.is_feature))
+    rules = rules_for(features, labels, clusters)
+    read = sampled_rows(len(labels), _READ_TEXTS)
+    texts = texts_of(dataset, read)
+    words = telling_words(texts, labels[read], clusters) if texts else [()] * len(clusters)
+    means, typical, borderline = _members(dataset, members)
+
+    profiles = []
+    for place, cluster in enumerate(clusters):
+        traits = _traits(contrasts, place)
+        image = image_address(dataset, shape, means[place]) if shape else None
+        name = _name(traits, place, words[place], bool(features))
+        if not name and shape:
+            name = f"Like row {typical[place][0]}"
+        profiles.append(
+            Profile(
+                label=cluster,
+                size=len(members[place]),
+                share=float(shares[place]),
+                name=name if cluster >= 0 else "",
+                traits=tuple(trait.sentence(place) for trait in traits[:_SHOWN_TRAITS]),
+                rule=rules[place],
+                words=words[place],
+                typical=typical[place],
+                borderline=borderline[place],
+                mean_image=image,
+            )
+        )
+    notes = []
+    if (count := np.count_nonzero(sizes)) > len(clusters):
+        notes.append(f"These are the {len(clusters)} largest of {count:,} clusters.")
+    if contrasts and measured < len(labels):
+        notes.append(f"Medians and shares are from a sample of {measured:,} rows.")
+    return Explanation(tuple(profiles), tuple(contrasts), " ".join(notes))
+
+
+def _some(rows: Ints, at_most: int) -> Ints:
+    return rows.take(sampled_rows(len(rows), at_most))
+
+
+def _traits(contrasts: list[Contrast], place: int) -> list[Contrast]:
+    """The strongest first, and one for each column; what a category is before what it is not."""
+
+    def strength(contrast: Contrast) -> float:
+        effect = float(contrast.effect[place])
+        return abs(effect) if contrast.level is None or effect > 0 else -effect / 2
+
+    by_column: dict[str, Contrast] = {}
+    for contrast in sorted(contrasts, key=strength, reverse=True):
+        if abs(contrast.effect[place]) >= _LEAST_EFFECT:
+            by_column.setdefault(contrast.variable.name, contrast)
+    return list(by_column.values())
+
+
+def _name(traits: list[Contrast], place: int, words: tuple[str, ...], by_features: bool) -> str:
+    """From what the rows were clustered on, where that has names."""
+    if words and not by_features:
+        return ", ".join(words[:_NAMING_WORDS])
+    if by_features:
+        naming = [trait for trait in traits if trait.variable.is_feature][:_NAMING_TRAITS]
+    else:
+        naming = [trait for trait in traits if trait.level is None or trait.typical[place] > 0.5][
+            :1
+        ]
+    return ", ".join(trait.phrase(place) for trait in naming)
+
+
+def _members(
+    dataset: Dataset, members: list[Ints]
+) -> tuple[Floats, list[tuple[int, ...]], list[tuple[int, ...]]]:
+    """Each cluster's mean, and its typical and borderline members, from some of its rows."""
+    from scipy.spatial.distance import cdist
+
+    groups = [_some(rows, _COMPARED_MEMBERS) for rows in members]
+    if dataset.kind == "distances":
+        means = np.empty((len(groups), 0))
+        gaps = [
+            np.column_stack([dataset.X[np.ix_(rows, other)].mean(axis=1) for other in groups])
+            for rows in groups
+        ]
+    else:
+        points = item_points(dataset)
+        means = np.array([points[rows].mean(axis=0) for rows in groups])
+        gaps = [cdist(points[rows], means) for rows in groups]
+    typical, borderline = [], []
+    for place, (rows, gap) in enumerate(zip(groups, gaps, strict=True)):
+        own, other = gap[:, place], np.delete(gap, place, axis=1).min(axis=1, initial=np.inf)
+        typical.append(tuple(rows[np.argsort(own, kind="stable")[:_SHOWN_MEMBERS]].tolist()))
+        margins = other - own if len(groups) > 1 else -own
+        nearly = rows[np.argsort(margins, kind="stable")].tolist()
+        borderline.append(tuple(row for row in nearly if row not in typical[-1])[:_SHOWN_MEMBERS])
+    return means, typical, borderline
