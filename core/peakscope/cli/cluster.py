@@ -5,20 +5,24 @@ from pathlib import Path
 from typing import Any
 
 from peakscope.cli import flags
-from peakscope.cli.output import add_out_flag, check_target, compute_and_write
+from peakscope.cli.output import add_out_flag, add_report_flag, check_target, write_result
+from peakscope.cli.terminal import progress_bar
 from peakscope.data.columns.marks import marked_rows, reading_without
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import AmbiguousError
+from peakscope.data.export import write_whole
 from peakscope.data.loading import interpret, read_file
 from peakscope.evaluation.scene import Scene
 from peakscope.methods.registry import METHODS, method_named
 from peakscope.methods.spaces import AUTO, SPACE
+from peakscope.runtime.stages import remembering
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="the data")
     _add_method_flag(parser)
     add_out_flag(parser)
+    add_report_flag(parser)
     parser.add_argument("--labels", type=Path, metavar="FILE", help="a second file, of labels")
     parser.add_argument("--save-scene", type=Path, metavar="SCENE", help="also write a .json scene")
     # Only the chosen method is imported, and only its flags exist.
@@ -49,13 +53,18 @@ def run(arguments: argparse.Namespace) -> None:
     inputs = (arguments.file, arguments.labels)
     check_target(arguments.out, inputs)
     check_target(arguments.save_scene, inputs, ("json",))
+    check_target(arguments.report, inputs, ("html",))
     try:
         dataset = _dataset(arguments, settings)
     except AmbiguousError as error:
         raise AmbiguousError(error.problem, flags.flag(error.choice), error.options) from None
-    compute_and_write(dataset, method, settings, arguments.out)
+    with remembering():
+        with progress_bar():
+            result = method.run(dataset, **settings)
+        scene = Scene.of(dataset, method.key, settings, result)
+        write_result(dataset, scene, result, arguments.out, arguments.report)
     if arguments.save_scene:
-        arguments.save_scene.write_bytes(Scene.of(dataset, method.key, settings).to_json())
+        write_whole(arguments.save_scene, scene.to_json())
 
 
 def _dataset(arguments: argparse.Namespace, settings: dict[str, Any]) -> Dataset:

@@ -35,6 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     """Print the tables. Raises ValueError for a bad file, and at the end if any run failed."""
     from peakscope.cli.output import check_target
+    from peakscope.data.export import write_whole
     from peakscope.evaluation.experiments import formats
     from peakscope.evaluation.experiments.pools import dask_pool, local_pool
     from peakscope.evaluation.experiments.running import run_experiment
@@ -59,7 +60,7 @@ def run(arguments: Namespace) -> None:
     markdown = formats.markdown_text(report)
     contents = (formats.csv_bytes(report), markdown.encode(), formats.latex_text(report).encode())
     for path, content in zip(written, contents, strict=True):
-        path.write_bytes(content)
+        write_whole(path, content)
     if arguments.figures:
         written += _write_figures(report, folder, arguments.figures)
     sys.stdout.buffer.write(markdown.encode())
@@ -73,6 +74,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _write_figures(report: "Report", folder: Path, format: str) -> list[Path]:
+    from peakscope.data.export import write_whole
     from peakscope.evaluation.experiments import figures
 
     drawn = {folder / f"scatters.{format}": figures.scatter_grid}
@@ -80,5 +82,5 @@ def _write_figures(report: "Report", folder: Path, format: str) -> list[Path]:
         drawn[folder / f"ranks.{format}"] = figures.critical_differences
     for path, draw in drawn.items():
         with progress_bar():
-            path.write_bytes(draw(report, format))
+            write_whole(path, draw(report, format))
     return list(drawn)

@@ -11,6 +11,7 @@ from pathlib import Path
 _COMMANDS = {
     "cluster": "Cluster a file and write its rows with a cluster column.",
     "run": "Compute a saved scene again.",
+    "assign": "Put new rows into a saved scene's clusters.",
     "experiment": "Run data sets × methods × parameters × seeds from a TOML file.",
 }
 _INTERRUPTED = 130

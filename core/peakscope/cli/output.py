@@ -1,12 +1,13 @@
-"""What `cluster` and `run` share: compute, write the table, and say what came of it."""
+"""What the commands share: writing the table and the report, and saying what came of it."""
 
 import argparse
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from peakscope.cli.terminal import progress_bar, say
 from peakscope.data.dataset import Dataset
@@ -14,14 +15,21 @@ from peakscope.data.errors import counted
 from peakscope.data.export import FORMATS, export, export_notes, write_whole
 from peakscope.data.features.deciding import deciding_columns
 from peakscope.data.loading import located
+from peakscope.evaluation.edits import apply_edits
 from peakscope.evaluation.outcome import result_columns
-from peakscope.methods.contract import Method, Result
-from peakscope.methods.parameters import Settings
+from peakscope.evaluation.scene import Scene
+from peakscope.evaluation.suggest.verdict import verdict
+from peakscope.methods.contract import Result
+from peakscope.methods.registry import method_named
 
 
 def add_out_flag(parser: argparse.ArgumentParser) -> None:
     effect = "the .csv, .xlsx, .parquet or .mat file to write (default: CSV on standard output)"
     parser.add_argument("--out", type=Path, metavar="OUT", help=effect)
+
+
+def add_report_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--report", type=Path, metavar="OUT.html", help="also write a report")
 
 
 def check_target(
@@ -43,19 +51,11 @@ def _format_of(out: Path) -> str:
     return out.suffix.lower().removeprefix(".")
 
 
-def compute_and_write(
-    dataset: Dataset, method: Method[Any], settings: Settings, out: Path | None
-) -> None:
-    for note in dataset.notes:
-        say(note)
+def write_table(dataset: Dataset, added: Mapping[str, ArrayLike], out: Path | None) -> None:
     form = _format_of(out) if out else "csv"
     with progress_bar():
-        result: Result = method.run(dataset, **settings)
-        added = result_columns(result)
         content = export(dataset, added, form)
-    # Classes were asked for, so a column that gives them away is no fault.
-    deciding = {} if result.class_names else deciding_columns(dataset, result.labels)
-    for note in (*result.notes, *deciding.values(), *export_notes(dataset, form)):
+    for note in export_notes(dataset, form):
         say(note)
     for name in added:
         if dataset.table and name in dataset.table:
@@ -65,12 +65,42 @@ def compute_and_write(
     else:
         sys.stdout.buffer.write(content)
         sys.stdout.flush()
-    say(f"{method.title}: {_summary(dataset, result)}." + (f" Wrote {out}." if out else ""))
+
+
+def write_result(
+    dataset: Dataset, scene: Scene, result: Result, out: Path | None, report: Path | None
+) -> None:
+    """Call it inside the `remembering` that the result was computed in."""
+    method, edited = method_named(scene.method), apply_edits(result.labels, scene.edits)
+    notes = [*dataset.notes, *result.notes]
+    if not result.class_names:  # Where classes were asked for, a column may well give them away.
+        notes += deciding_columns(dataset, result.labels).values()
+    if method.has_spaces:
+        notes.append(f"It worked on {method.space(dataset, scene.settings).description}.")
+    if edited.remark:
+        notes.append(f"The result was {edited.remark}.")
+    for note in notes:
+        say(note)
+    write_table(dataset, result_columns(result, scene.edits), out)
+    if report:
+        _write_report(dataset, scene, result, report)
+    if dataset.kind != "bags" and not result.class_names:
+        say(str(verdict(dataset, edited.labels)))
+    written = " and ".join(str(path) for path in (out, report) if path)
+    summary = f"{method.title}: {_summary(dataset, replace(result, labels=edited.labels))}."
+    say(f"{summary} Wrote {written}." if written else summary)
+
+
+def _write_report(dataset: Dataset, scene: Scene, result: Result, path: Path) -> None:
+    from peakscope.evaluation.handover.report import report_html
+
+    with progress_bar():
+        write_whole(path, report_html(dataset, scene, result))
 
 
 def _summary(dataset: Dataset, result: Result) -> str:
     groups = len(np.unique(result.labels[result.labels >= 0]))
-    found = f"{groups:,} class{'es' * (groups != 1)}" if result.class_names else ""
+    found = f"{groups:,} {'class' if groups == 1 else 'classes'}" if result.class_names else ""
     items = counted(dataset.size, "row" if dataset.bags is None else "bag")
     summary = f"{items} in {found or counted(groups, 'cluster')}"
     if left := np.count_nonzero(result.labels < 0):

@@ -6,6 +6,7 @@ import numpy as np
 
 from peakscope.data.dataset import Dataset
 from peakscope.geometry.embedding.projection import classical_scaling, principal_components
+from peakscope.methods.spaces import EMBEDDING, in_space, pca_draws_badly
 from peakscope.runtime.arrays import Floats
 from peakscope.runtime.stages import stage
 
@@ -27,4 +28,6 @@ def map_of(dataset: Dataset, item_distances: Floats | None = None) -> Map:
         return Map(np.c_[dataset.X, np.arange(dataset.size)], "the feature against the row number")
     if dataset.X.shape[1] == 2:
         return Map(dataset.X, "the two features")
+    if pca_draws_badly(dataset):
+        return Map(in_space(dataset, EMBEDDING).X, "a neighbour embedding")
     return Map(principal_components(dataset.X).coordinates, "the first two principal components")

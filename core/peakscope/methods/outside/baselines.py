@@ -209,6 +209,7 @@ DBSCAN = as_method(
             default=_CORE_ROWS,
         ),
     ),
+    relies_on="density",
 )
 HDBSCAN = as_method(
     Clusterer("HDBSCAN", hdbscan, {}, _searched_rows, ("min_cluster_size",), _is_quick),
@@ -225,4 +226,5 @@ HDBSCAN = as_method(
         ),
     ),
     kinds=("points", "distances"),
+    relies_on="density",
 )

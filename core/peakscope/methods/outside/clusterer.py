@@ -47,8 +47,7 @@ class Clusterer:
     is_quick: Callable[[Floats], bool] = lambda rows: False
 
     def compute(self, dataset: Dataset, settings: Settings) -> Result:
-        own = tuple((name, value) for name, value in settings.items() if name != "space")
-        return _result(self, metric_space(dataset, {}), own)
+        return _result(self, metric_space(dataset, {}), tuple(settings.items()))
 
 
 @stage

@@ -20,6 +20,7 @@ from peakscope.methods.contract import Method, Result
 from peakscope.methods.outside.clusterer import Clusterer
 from peakscope.methods.parameters import Choice, Number, Parameter, Switch
 from peakscope.methods.registry import add_method
+from peakscope.methods.spaces import Reliance
 from peakscope.runtime.arrays import Floats
 
 _LOG_SCALE_FROM = 50  # A range whose ends differ by this factor gets a logarithmic slider.
@@ -93,6 +94,7 @@ def as_method(
     summary: str,
     parameters: tuple[Parameter, ...],
     kinds: tuple[Kind, ...] = ("points",),
+    relies_on: Reliance = "coordinates",
 ) -> Method[Result]:
     return Method(
         key=key,
@@ -101,6 +103,7 @@ def as_method(
         kinds=kinds,
         parameters=parameters,
         compute=clusterer.compute,
+        relies_on=relies_on,
     )
 
 
