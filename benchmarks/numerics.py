@@ -159,7 +159,8 @@ def k_means_rows() -> Iterator[Row]:
             ours = best_time(work)
             with patch.object(stages, "k_means", sampled_k_means):
                 theirs = best_time(work)
-        yield Row(f"Spectral's count, {size:,} × 2", "scikit-learn's k-means", theirs, ours, 2)
+        name = f"Spectral's count to {count - 1}, {size:,} × 2"
+        yield Row(name, "scikit-learn's k-means", theirs, ours, 2)
 
 
 def rows() -> Iterator[Row]:
