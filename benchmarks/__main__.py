@@ -12,6 +12,8 @@ AREAS = (
     "lgc",
     "smdp",
     "wide",
+    "embedding",
+    "numerics",
     "pages",
     "quality",
     "browser",

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -143,3 +144,27 @@ def test_sweeping_one_way_of_choosing_centres_clears_the_others():
     assert method.with_values({"u": 0.1}, {"r": 1}) == {"u": 0.1, "r": 1}
     with pytest.raises(ValueError, match="same thing"):
         grid(method, dataset, {}, "u", "n_clusters")
+
+
+def test_a_count_that_cannot_be_had_is_blank():
+    far_apart = Dataset(np.sqrt(LINE) + 100 * LABELLED.y[:, None], LABELLED.y)
+    found = curve(method_named("smmp"), far_apart, {"k": 5}, "n_clusters")
+    assert found.values[:4] == (1, 2, 3, 4)
+    np.testing.assert_equal(found.scores[:4], [np.nan, np.nan, np.nan, 1])
+
+
+@pytest.mark.parametrize("settings", [{}, {"r": 0.0777}])
+def test_the_current_value_is_a_point_of_its_curve(settings):
+    method, dataset = method_named("dp"), load_sample("iris")
+    result, found = method.run(dataset, **settings), curve(method, dataset, settings, "r")
+    at = found.values.index(result.chosen["r"])
+    assert found.scores[at] == headline(dataset, result).value
+    assert list(found.values) == sorted(found.values)
+
+
+def test_a_graph_on_large_data_is_swept_on_a_marked_sample(slicer, monkeypatch):
+    monkeypatch.setattr("peakscope.evaluation.sweeps._ROW_BUDGET", 0)
+    monkeypatch.setattr("peakscope.evaluation.sweeps._FEWEST_SAMPLED", 60)
+    found = curve(replace(slicer, relies_on="graph"), LABELLED, {}, "n_clusters")
+    assert (found.note, found.scores[3]) == ("On a sample of 60 rows.", 1)
+    assert curve(slicer, LABELLED, {}, "n_clusters").note == ""

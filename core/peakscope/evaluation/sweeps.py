@@ -16,7 +16,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.evaluation.matching import agreement
 from peakscope.evaluation.scores import Score, headline
 from peakscope.methods.contract import Method, Result
-from peakscope.methods.parameters import Number, Settings
+from peakscope.methods.parameters import Number, Rows, Settings
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import as_part
 from peakscope.runtime.sampling import sampled_rows
@@ -35,12 +35,19 @@ _STEPS = ((5_000, 20, 10), (_LARGE, 12, 6), (math.inf, 8, 4))
 # What a method reads last varies fastest, so that the stages before it are shared.
 _READ_LAST = ("alpha", "n_clusters")
 
+# A sampled sweep clusters so many rows in all its cells, or so many times the data if that is more.
+_ROW_BUDGET, _DATA_BUDGET, _FEWEST_SAMPLED = 150_000, 2, 5000
+
 _Place = tuple[float, ...]
+_Held = tuple[tuple[str, Any], ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """`scores[i]` is the score at `values[i]`, or NaN. Only cross-validation has `deviations`."""
+    """`scores[i]` is the score at `values[i]`, or NaN. Only cross-validation has `deviations`.
+
+    `note` says so if the scores are those of a sample.
+    """
 
     values: tuple[float, ...]
     scores: Floats
@@ -48,11 +55,12 @@ class Curve:
     score_name: str
     meaning: str
     reads_labels: bool
+    note: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """`scores[j, i]` is the score at `x_values[i]` and `y_values[j]`, or NaN."""
+    """`scores[j, i]` is the score at `x_values[i]` and `y_values[j]`, or NaN. See also `Curve`."""
 
     x_values: tuple[float, ...]
     y_values: tuple[float, ...]
@@ -60,6 +68,7 @@ class Grid:
     score_name: str
     meaning: str
     reads_labels: bool
+    note: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +79,27 @@ class _Cell:
     labels: Ints | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class _Subject:
+    """What a sweep clusters, under which held settings, and the data that scores the results."""
+
+    clustered: Dataset
+    settings: Settings
+    scored: Dataset
+    note: str = ""
+
+
 def curve(method: Method[Any], dataset: Dataset, settings: Settings, name: str) -> Curve:
-    """The headline score at each step of parameter `name`, with the other `settings` held."""
+    """The headline score at each step of parameter `name`, and at its value in `settings`."""
+    held = _held(method, settings, (name,))
     with remembering():
-        return _curve(method, dataset, _held(method, settings, (name,)), name)
+        current = method.check(settings)[name]
+        if current is None:
+            current = _automatic_value(method, dataset, held, name)
+        stepped = _curve(method, dataset, held, name, None)
+        if current is None or current in stepped.values:
+            return stepped
+        return _curve(method, dataset, held, name, current)
 
 
 def grid(
@@ -86,9 +112,7 @@ def grid(
         return _grid(method, dataset, _held(method, settings, (name_x, name_y)), name_x, name_y)
 
 
-def _held(
-    method: Method[Any], settings: Settings, swept: tuple[str, ...]
-) -> tuple[tuple[str, Any], ...]:
+def _held(method: Method[Any], settings: Settings, swept: tuple[str, ...]) -> _Held:
     """The settings with the swept ones at their defaults, so that moving those changes nothing."""
     numbers = {p.name: p.default for p in method.parameters if isinstance(p, Number)}
     if unknown := [name for name in swept if name not in numbers]:
@@ -98,27 +122,66 @@ def _held(
 
 
 @stage
-def _curve(
-    method: Method[Any], dataset: Dataset, held: tuple[tuple[str, Any], ...], name: str
-) -> Curve:
-    (values,), cells = _sweep(method, dataset, held, (name,), keep_labels=False)
-    scores = [cells[value,].score for value in values]
-    spreads = [score.deviation if score else None for score in scores]
-    deviations = None if set(spreads) == {None} else np.array(spreads, dtype=float)
-    return Curve(values, _values_of(scores), deviations, *_described(scores))
+def _automatic_value(method: Method[Any], dataset: Dataset, held: _Held, name: str) -> float | None:
+    result = next(_results(method, dataset, [dict(held)]))
+    return None if result is None else result.chosen.get(name)
 
 
 @stage
-def _grid(
-    method: Method[Any], dataset: Dataset, held: tuple[tuple[str, Any], ...], x: str, y: str
-) -> Grid:
+def _curve(
+    method: Method[Any], dataset: Dataset, held: _Held, name: str, extra: float | None
+) -> Curve:
+    (steps,) = _axes(method, dataset, held, (name,))
+    subject = _subject(method, dataset, held, len(steps))
+    values = steps if extra is None else tuple(sorted((*steps, extra)))
+    cells = _sweep(method, subject, {name: values}, keep_labels=False)
+    scores = [cells[value,].score for value in values]
+    spreads = [score.deviation if score else None for score in scores]
+    deviations = None if set(spreads) == {None} else np.array(spreads, dtype=float)
+    return Curve(values, _values_of(scores), deviations, *_described(scores), subject.note)
+
+
+@stage
+def _grid(method: Method[Any], dataset: Dataset, held: _Held, x: str, y: str) -> Grid:
     unlabelled = dataset.classes is None or bool(dataset.classes.max() < 0)
-    (xs, ys), cells = _sweep(method, dataset, held, (x, y), keep_labels=unlabelled)
+    xs, ys = _axes(method, dataset, held, (x, y))
+    subject = _subject(method, dataset, held, len(xs) * len(ys))
+    cells = _sweep(method, subject, {x: xs, y: ys}, keep_labels=unlabelled)
     if unlabelled:
         stability = _stability([[cells[across, up].labels for across in xs] for up in ys])
-        return Grid(xs, ys, stability, STABILITY, _STABILITY_MEANING, reads_labels=False)
+        return Grid(
+            xs, ys, stability, STABILITY, _STABILITY_MEANING, reads_labels=False, note=subject.note
+        )
     scores = [cells[across, up].score for up in ys for across in xs]
-    return Grid(xs, ys, _values_of(scores).reshape(len(ys), len(xs)), *_described(scores))
+    table = _values_of(scores).reshape(len(ys), len(xs))
+    return Grid(xs, ys, table, *_described(scores), subject.note)
+
+
+@stage
+def _subject(method: Method[Any], dataset: Dataset, held: _Held, cells: int) -> _Subject:
+    settings = dict(held)
+    budget = max(_ROW_BUDGET, _DATA_BUDGET * dataset.size)
+    rows = sampled_rows(dataset.size, max(_FEWEST_SAMPLED, budget // cells))
+    if len(rows) == dataset.size or not _suits_a_sample(method, dataset, settings):
+        return _Subject(dataset, settings, dataset)
+    moved, own = method.inputs(dataset, settings)  # The sample keeps its place in the space.
+    scored = _rows_of(dataset, rows)
+    clustered = scored if moved is dataset else _rows_of(moved, rows)
+    return _Subject(clustered, own, scored, f"On a sample of {len(rows):,} rows.")
+
+
+def _suits_a_sample(method: Method[Any], dataset: Dataset, settings: Settings) -> bool:
+    """A graph of nearest neighbours adapts to fewer rows. Densities, radii and picks do not."""
+    if dataset.kind != "points" or method.relies_on != "graph" or method.needs_labels:
+        return False
+    active = [p for p in method.parameters if p.applies(settings)]
+    picks = any(isinstance(p, Rows) and settings[p.name] for p in active)
+    radius = any(p.name == "epsilon" for p in active)
+    return not (picks or radius or settings.get("metric") == "precomputed")
+
+
+def _rows_of(dataset: Dataset, rows: Ints) -> Dataset:
+    return Dataset(dataset.X[rows], None if dataset.y is None else dataset.y[rows])
 
 
 @stage
@@ -127,33 +190,36 @@ def _finished_cells(*sweep: object) -> dict[_Place, _Cell]:
     return {}
 
 
-def _sweep(
-    method: Method[Any],
-    dataset: Dataset,
-    held: tuple[tuple[str, Any], ...],
-    names: tuple[str, ...],
-    keep_labels: bool,
-) -> tuple[list[tuple[float, ...]], dict[_Place, _Cell]]:
-    settings = dict(held)
+def _axes(
+    method: Method[Any], dataset: Dataset, held: _Held, names: tuple[str, ...]
+) -> list[tuple[float, ...]]:
     count = next(steps[len(names) - 1] for rows, *steps in _STEPS if dataset.size <= rows)
-    numbers = {p.name: p for p in method.parameters if isinstance(p, Number)}
-    axes = [_steps(method, numbers[name], dataset, settings, count) for name in names]
-    slowest_first = sorted(names, key=lambda n: (n in _READ_LAST, list(numbers).index(n)))
+    return [_steps(method, method.number(name), dataset, dict(held), count) for name in names]
+
+
+def _sweep(
+    method: Method[Any], subject: _Subject, axes: dict[str, tuple[float, ...]], keep_labels: bool
+) -> dict[_Place, _Cell]:
+    names, listed = tuple(axes), [p.name for p in method.parameters]
+    slowest_first = sorted(names, key=lambda name: (name in _READ_LAST, listed.index(name)))
     places = sorted(
-        itertools.product(*axes), key=lambda place: [place[names.index(n)] for n in slowest_first]
+        itertools.product(*axes.values()),
+        key=lambda place: [place[names.index(name)] for name in slowest_first],
     )
-    cells = _finished_cells(method, dataset, held, names)
+    cells = _finished_cells(method, subject, names)
     left = [place for place in places if place not in cells]
-    results = _results(method, dataset, [settings | dict(zip(names, p, strict=True)) for p in left])
+    asked = {place: dict(zip(names, place, strict=True)) for place in left}
+    results = _results(method, subject.clustered, [{**subject.settings, **asked[p]} for p in left])
     task, slowest = f"Trying values of {' and '.join(names)}", slowest_first[0]
-    scratch = scratch_cache()
+    scratch, done = scratch_cache(), len(places) - len(left)
     for _, row in itertools.groupby(left, key=lambda place: place[names.index(slowest)]):
         if scratch.is_full and slowest not in _READ_LAST:
             scratch = scratch_cache()  # Free the last row's stages before making the next's.
         for place in row:
-            with remembering(scratch), as_part(task, len(cells), len(places)):
-                cells[place] = _cell(dataset, next(results), keep_labels)
-    return axes, cells
+            with remembering(scratch), as_part(task, done, len(places)):
+                cells[place] = _cell(subject.scored, next(results), asked[place], keep_labels)
+            done += 1
+    return cells
 
 
 def _steps(
@@ -187,8 +253,10 @@ def _results(
                 yield None
 
 
-def _cell(dataset: Dataset, result: Result | None, keep_labels: bool) -> _Cell:
-    if result is None:
+def _cell(dataset: Dataset, result: Result | None, asked: Settings, keep_labels: bool) -> _Cell:
+    """Blank where the settings were refused, or where the count asked for cannot be had."""
+    count = asked.get("n_clusters")
+    if result is None or (count and result.chosen.get("n_clusters", count) != count):
         return _Cell()
     if keep_labels:
         rows = sampled_rows(dataset.size, _STABILITY_ROWS)

@@ -7,7 +7,8 @@ import numpy as np
 from peakscope.geometry.embedding.layout import lay_out
 from peakscope.geometry.embedding.projection import classical_scaling, principal_components
 from peakscope.geometry.embedding.reduction import Reduction, is_wide, reduced
-from peakscope.geometry.metric import PRECOMPUTED, MetricSpace, as_space
+from peakscope.geometry.metric import EUCLIDEAN, PRECOMPUTED, MetricSpace, as_space
+from peakscope.geometry.search.cells import Cells, cells_of
 from peakscope.geometry.search.distinct import distinct_points
 from peakscope.geometry.search.neighbours import nearest_neighbours, neighbours_of
 from peakscope.runtime.arrays import Floats, Ints
@@ -23,17 +24,24 @@ _PLACING_NEIGHBOURS = 5
 
 @dataclass(frozen=True, eq=False)
 class Landmarks:
-    """The distinct points that were laid out: their `rows`, and their `positions` on the map."""
+    """The distinct points that were laid out: their `rows`, and their `positions` on the map.
+
+    Where they are a sample of large data, `cells` makes the search among them approximate.
+    """
 
     space: MetricSpace
     rows: Ints
     positions: Floats
+    cells: Cells | None
 
     def place(self, points: Floats) -> Floats:
         """Put each point among its nearest landmarks. A landmark gets its own position."""
         if self.space.code == PRECOMPUTED:
             points = points[:, self.rows]
-        near = neighbours_of(self.space, points, _PLACING_NEIGHBOURS)
+        if self.cells:
+            near = self.cells.neighbours_of(points, _PLACING_NEIGHBOURS)
+        else:
+            near = neighbours_of(self.space, points, _PLACING_NEIGHBOURS)
         placed = np.zeros((len(points), self.positions.shape[1]))
         _place_among(near.index, near.distance, self.positions, placed)
         # The layout's own precision, at which a row and its copy agree whatever was rounded.
@@ -70,7 +78,8 @@ def _neighbour_map(X: Floats, dimensions: int, metric: str, seed: int) -> Neighb
     sample = sampled_rows(size, MOST_LANDMARKS)
     if len(sample) < size:
         space = space.subset(sample)
-    landmarks = Landmarks(space, distinct.rows[sample], _positions(space, dimensions, seed))
+    cells = cells_of(space) if len(sample) < size and space.code == EUCLIDEAN else None
+    landmarks = Landmarks(space, distinct.rows[sample], _positions(space, dimensions, seed), cells)
     coordinates, note = np.empty((size, dimensions)), ""
     coordinates[sample] = landmarks.positions
     if len(sample) < size:
@@ -78,7 +87,7 @@ def _neighbour_map(X: Floats, dimensions: int, metric: str, seed: int) -> Neighb
         coordinates[others] = landmarks.place(points[distinct.rows[others]])
         note = (
             f"The embedding was fitted to a sample of {len(sample):,} rows. The others are placed "
-            "among their nearest neighbours in it."
+            "among their approximate nearest neighbours in it."
         )
     return NeighbourMap(coordinates[distinct.inverse], landmarks, reduction, note)
 
