@@ -128,6 +128,8 @@ def _numbers_the_rows(column: Column, context: Context) -> bool:
     is_first = column is table.columns[0]
     if not (is_first or column is table.columns[-1]) or not column.whole:
         return False
+    if names.CODE.fullmatch(column.name) or str(column.values[0]).startswith("+"):
+        return False
     if is_first and table.named and column.name == "column 1":  # A header with a blank corner.
         return True
     is_axis = names.COORDINATE.fullmatch(column.name) and (column.name != "X" or table.find("y"))
