@@ -122,6 +122,12 @@ def test_one_blob_is_one_cluster(n, seed):
     assert DensityPeaks().fit(np.random.default_rng(seed).normal(size=(n, 2))).n_clusters_ == 1
 
 
+@pytest.mark.parametrize("factor", [0.1, 0.3, 1, 2])
+def test_the_count_holds_over_a_range_of_r(factor):
+    X = make_blobs(2000, centers=[[0, 0], [8, 0], [0, 8], [9, 9]], random_state=0)[0]
+    assert DensityPeaks(r=factor * DensityPeaks().fit(X).r_).fit(X).n_clusters_ == 4
+
+
 def strokes(n, seed):
     random, stroke = np.random.default_rng(seed), np.arange(n) % 3
     return random.normal(np.column_stack([5 * stroke, random.uniform(0, 4, n)]), 0.3), stroke

@@ -11,7 +11,7 @@ import numpy as np
 from peakscope.geometry.metric import MetricSpace
 from peakscope.geometry.search.neighbours import nearest_neighbours, neighbours_of
 from peakscope.methods.dp.centres import Centres, assign
-from peakscope.methods.dp.stages import DecisionGraph
+from peakscope.methods.dp.stages import USUAL_PERCENT, DecisionGraph, cutoff_distance, r_for_percent
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
 from peakscope.runtime.sampling import sampled_rows
@@ -27,7 +27,7 @@ _GAP_WEIGHT, _WIDEST_GAP = 0.5, 1.5
 
 
 @stage
-def automatic_count(graph: DecisionGraph, kernel: str, width: float) -> int:
+def automatic_count(space: MetricSpace, graph: DecisionGraph, kernel: str, width: float) -> int:
     """The count c with the best score. `width` is d_c, or k under the knn `kernel`.
 
     Each centre after the first adds the depth of the valley that parts it from those before, as
@@ -42,7 +42,9 @@ def automatic_count(graph: DecisionGraph, kernel: str, width: float) -> int:
         return 1
     top = graph.ranking[: most + 1]
     peaks = graph.rho[top[:-1]]
-    saddles, members = _splits(graph, top[:-1], math.inf if kernel == "knn" else width)
+    # Steps as short as a small d_c would crumble every cluster.
+    usual = cutoff_distance(space, r_for_percent(space, USUAL_PERCENT))
+    saddles, members = _splits(graph, top[:-1], math.inf if kernel == "knn" else max(width, usual))
     if kernel == "knn":  # In a plane, the square of this ρ is a density, known to 1 / √k.
         depths = 1 - (saddles / peaks) ** 2 - width**-0.5
     else:

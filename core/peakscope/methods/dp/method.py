@@ -104,7 +104,7 @@ def _centres(space: MetricSpace, graph: DecisionGraph, settings: Settings) -> ce
         return centres.centres_above(graph, settings["rho_min"] or 0, settings["delta_min"] or 0)
     if settings["u"] is not None:
         return centres.top_centres(graph, centres.count_for_share(settings["u"], len(graph.rho)))
-    count = settings["n_clusters"] or automatic_count(graph, *_density(space, settings))
+    count = settings["n_clusters"] or automatic_count(space, graph, *_density(space, settings))
     return centres.top_centres(graph, count)
 
 
