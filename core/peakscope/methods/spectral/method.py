@@ -1,6 +1,9 @@
 """Spectral clustering's parameters and result."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+import numpy as np
 
 from peakscope.data.dataset import Dataset
 from peakscope.geometry.metric import MetricSpace
@@ -23,6 +26,9 @@ from peakscope.methods.spectral.stages import (
 from peakscope.runtime.arrays import Floats
 
 _SLIDER_COUNT, _SLIDER_COUNT_ON_LARGE_DATA, _LARGE_SIZE = 100, 40, 200_000
+# Eigenvalues below a floor count as zero. The low floor suits thin, well-parted shapes, and the
+# high one blobs that touch.
+_FLOORS = np.array([[1e-4], [1e-2]])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,6 +45,11 @@ class SpectralResult(GraphResult):
     n_clusters: int
     eigenvalues: Floats
     embedding: Floats
+
+    def count_clarity(self) -> Mapping[int, float]:
+        """The relative rise after each of the eigenvalues that were found."""
+        rises = (np.diff(self.eigenvalues) / (self.eigenvalues[1:] + _FLOORS)).mean(axis=0)
+        return dict(enumerate(rises[1:].tolist(), start=2))
 
 
 def count_span(dataset: Dataset, _: Settings) -> tuple[float, float]:
