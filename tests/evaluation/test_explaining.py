@@ -47,9 +47,10 @@ def test_a_table_is_described_in_its_own_units_with_its_describing_columns():
     assert by_title["age"].quartiles[2] == pytest.approx(PEOPLE["age"][500:].quantile([0.25, 0.75]))
     assert by_title["plan: paper"].typical[2] == (PEOPLE["plan"][500:] == "paper").mean()
     assert found.contrasts[-1].title == "height"
+    assert [each.title for each in found.at_a_glance(2)] == ["plan: paper", "income"]
     assert [p.size for p in found.profiles] == [300, 200, 100]
-    assert found.profiles[1].name.startswith("high income")
-    assert found.profiles[2].name.startswith("high age")
+    assert found.profiles[1].name.startswith("High income")
+    assert found.profiles[2].name.startswith("High age")
     assert any(trait.startswith("plan: paper in") for trait in found.profiles[2].traits)
 
 
@@ -86,7 +87,7 @@ def test_texts_get_their_words_and_can_be_searched():
     vectors = RANDOM.normal(labels[:, None], 0.1, (200, 70)) - 0.5
     data = load(pd.DataFrame({"text": texts, "embedding": list(vectors)}))
     first, second = explain(data, labels).profiles
-    assert set(first.name.split(", ")) == {"card", "stolen", "near"}
+    assert set(first.name.lower().split(", ")) == {"card", "stolen", "near"}
     assert set(second.words[:3]) == {"exchange", "rate", "poor"}
     assert item(data, first.typical[0]).text.startswith("my card")
     assert find_rows(data, "STOLEN card").tolist() == list(range(0, 200, 2))

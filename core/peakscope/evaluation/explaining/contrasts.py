@@ -78,7 +78,12 @@ def contrasts_of(
             found += _of_numbers(variable, rows, groups)
         else:
             found += _of_levels(variable, rows, groups)
-    return sorted(found, key=lambda contrast: -(weights @ contrast.effect**2))
+    # Values that go together, such as "no internet" in six columns, are said once.
+    distinct: dict[object, Contrast] = {}
+    for contrast in found:
+        is_shared = contrast.level is not None and contrast.variable.is_feature
+        distinct.setdefault(contrast.typical.tobytes() if is_shared else contrast, contrast)
+    return sorted(distinct.values(), key=lambda contrast: -(weights @ contrast.effect**2))
 
 
 def _of_numbers(variable: Numeric, rows: Ints, groups: Sequence[Ints]) -> list[Contrast]:

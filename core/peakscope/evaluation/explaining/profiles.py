@@ -1,5 +1,6 @@
 """What each cluster, or a selection, is like."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,12 @@ from peakscope.data.dataset import Dataset
 from peakscope.evaluation.explaining.contrasts import Contrast, contrasts_of
 from peakscope.evaluation.explaining.images import ImageShape, image_address
 from peakscope.evaluation.explaining.rules import Rule, rules_for
-from peakscope.evaluation.explaining.variables import item_points, texts_of, variables_of
+from peakscope.evaluation.explaining.variables import (
+    Categorical,
+    item_points,
+    texts_of,
+    variables_of,
+)
 from peakscope.evaluation.explaining.words import telling_words
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.sampling import sampled_rows
@@ -21,6 +27,7 @@ _READ_TEXTS, _COMPARED_MEMBERS = 10_000, 400
 _SHOWN_MEMBERS, _SHOWN_TRAITS = 6, 4
 _NAMING_WORDS, _NAMING_TRAITS = 3, 2
 _LEAST_EFFECT = 0.15
+_MOST_LEVELS_AT_A_GLANCE = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +65,28 @@ class Explanation:
     profiles: tuple[Profile, ...]
     contrasts: tuple[Contrast, ...]
     note: str
+
+    def at_a_glance(self, most: int) -> list[Contrast]:
+        """The contrasts worth a picture: one for every column before a second for any.
+
+        Columns that were not clustered on come first where they tell clusters apart, since they
+        are the news: churn by segment.
+        """
+        seen: Counter[str] = Counter()
+        ranks = {}
+        for place, contrast in enumerate(self.contrasts):
+            variable = contrast.variable
+            if (
+                isinstance(variable, Categorical)
+                and len(variable.levels) > _MOST_LEVELS_AT_A_GLANCE
+            ):
+                continue
+            is_news = not variable.is_feature and np.abs(contrast.effect).max() >= _LEAST_EFFECT
+            ranks[contrast] = (seen[variable.name], not is_news, place)
+            seen[variable.name] += 1
+        kept = sorted(ranks, key=ranks.__getitem__)[:most]
+        columns = list(dict.fromkeys(contrast.variable for contrast in kept))
+        return sorted(kept, key=lambda contrast: columns.index(contrast.variable))
 
 
 def explain(dataset: Dataset, labels: Ints, shape: ImageShape | None = None) -> Explanation:
@@ -106,7 +135,7 @@ def _explained(dataset: Dataset, labels: Ints, shape: ImageShape | None) -> Expl
                 label=cluster,
                 size=len(members[place]),
                 share=float(shares[place]),
-                name=name if cluster >= 0 else "",
+                name=name[:1].upper() + name[1:] if cluster >= 0 else "",
                 traits=tuple(trait.sentence(place) for trait in traits[:_SHOWN_TRAITS]),
                 rule=rules[place],
                 words=words[place],
@@ -147,11 +176,9 @@ def _name(traits: list[Contrast], place: int, words: tuple[str, ...], by_feature
         return ", ".join(words[:_NAMING_WORDS])
     if by_features:
         naming = [trait for trait in traits if trait.variable.is_feature][:_NAMING_TRAITS]
-    else:
-        naming = [trait for trait in traits if trait.level is None or trait.typical[place] > 0.5][
-            :1
-        ]
-    return ", ".join(trait.phrase(place) for trait in naming)
+        return ", ".join(trait.phrase(place) for trait in naming)
+    most = (trait for trait in traits if trait.level is not None and trait.typical[place] > 0.5)
+    return next((f"mostly {trait.variable.name} {trait.level}" for trait in most), "")
 
 
 def _members(

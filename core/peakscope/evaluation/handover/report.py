@@ -33,7 +33,7 @@ from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import remembering
 
 _MAP_INCHES, _MAP_DPI, _MOST_DOTS = (7.0, 4.6), 160, 50_000
-_MOST_CONTRASTS, _CLUSTERS_A_TABLE = 14, 8
+_MOST_CONTRASTS, _CLUSTERS_A_TABLE = 22, 12
 _SHOWN_SCORES = 2
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),
@@ -67,7 +67,7 @@ def report_html(dataset: Dataset, scene: Scene, result: Result, slots: Ints | No
             map_picture=picture,
             map_name=at.name,
             explanation=explanation,
-            contrasts=explanation.contrasts[:_MOST_CONTRASTS],
+            contrasts=explanation.at_a_glance(_MOST_CONTRASTS),
             clusters_a_table=_CLUSTERS_A_TABLE,
             titles={each.label: _title(each, result, edited) for each in profiles},
             colours={p.label: colour_of(slots[p.label] if p.label >= 0 else -1) for p in profiles},
