@@ -1,4 +1,7 @@
-"""Random labelled data of many kinds, to check `suggest` on data that it was not tuned to."""
+"""Random data of many kinds, to check `suggest` on data that it was not tuned to."""
+
+from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 from numpy.random import Generator
@@ -13,6 +16,17 @@ def scenes(each: int = 6, seed: int = 2027) -> dict[str, Scene]:
     random = np.random.default_rng(seed)
     kinds = (gaussians, heavy_tails, many_features, slabs, arcs, shells, mixed, cluttered)
     return {f"{kind.__name__} {i + 1}": kind(random) for kind in kinds for i in range(each)}
+
+
+def structureless(seed: int = 2027) -> Iterator[Floats]:
+    """One Gaussian, uniform and skewed data, each also with correlated features."""
+    random = np.random.default_rng(seed)
+    for shape in product((100, 1000, 100_000), (2, 3, 5, 10, 30, 100)):
+        mixing = random.normal(size=(shape[1], shape[1]))
+        for draw in (random.standard_normal, random.random, random.standard_exponential):
+            yield draw(shape)
+            yield draw(shape) @ mixing
+        yield random.lognormal(size=shape)
 
 
 def gaussians(random: Generator) -> Scene:

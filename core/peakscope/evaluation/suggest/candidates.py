@@ -1,113 +1,127 @@
-"""The clusterings that `suggest` chooses among.
+"""The clusterings that `suggest` chooses among: a few views of the data, each at many counts."""
 
-SMMP and spectral clustering each look at the data through neighbourhoods of several sizes, and
-name the counts that stand out. Every method is then asked for every one of those counts.
-"""
-
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-
-import numpy as np
+from itertools import product
+from typing import Any
 
 from peakscope.data.dataset import Dataset
+from peakscope.geometry.search.distinct import distinct_points
+from peakscope.methods.contract import Method
+from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import method_named
-from peakscope.methods.spectral.stages import spectrum_for
-from peakscope.runtime.arrays import Floats, Ints
+from peakscope.methods.spaces import EMBEDDING, FEATURES, automatic_space
+from peakscope.runtime.arrays import Ints
 from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import stage
 
 _TASK = "Trying methods and settings"
-_SMMP_FACTORS = (0.6, 1.5, 2)  # Of the k that SMMP chooses.
-_NARROW_K, _WIDE_K = 10, 30
-_MOST_FROM_EIGENVALUES = 40
-_COUNTS_A_VIEW = 2
+_PROPOSALS_A_VIEW = 2
 _ROWS_A_CLUSTER = 5
-# Eigenvalues below a floor count as zero. The low floor finds thin, well-parted shapes, and the
-# high one blobs that touch.
-_FLOORS = np.array([[1e-4], [1e-2]])
+_LEAST_K = 4
+_PARTS = 4  # Proposing counts is about one of this many parts of the work.
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A method at one neighbourhood size. `counts` are those that stand out to it.
+    """A method with its settings, but for the count.
 
-    For SMMP, `lifetimes` says over what share of its merge heights each count holds.
+    Attributes
+    ----------
+    embedded : it works on the embedding; else on the features, or on many features' components.
+    k_factor : its neighbourhood, as a multiple of the k that the method would choose.
+    proposes : whether the counts that stand out to it are put to all the views.
     """
 
     key: str
-    settings: Settings
-    counts: tuple[int, ...] = ()
-    lifetimes: dict[int, float] = field(default_factory=dict)
+    embedded: bool = False
+    k_factor: float = 1
+    proposes: bool = True
+    fixed: Settings = field(default_factory=dict)
+
+    @property
+    def method(self) -> Method[Any]:
+        return method_named(self.key)
+
+    def settings_for(self, dataset: Dataset) -> dict[str, Any]:
+        settings = dict(self.fixed)
+        if (space := EMBEDDING if self.embedded else plain_space(dataset)) != FEATURES:
+            settings["space"] = space
+        if self.k_factor != 1:
+            usual = self.method.run(dataset, n_clusters=2, **settings).chosen["k"]
+            settings["k"] = max(_LEAST_K, round(usual * self.k_factor))
+        return settings
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Every view is asked for each of `counts`, and for those that the views propose."""
+
+    views: tuple[View, ...]
+    counts: tuple[int, ...]
+
+
+K_MEANS = View("kmeans", proposes=False, fixed={"n_init": 2})
+# With few features clusters have any shape, and the neighbourhood's size decides what is found.
+SHAPES = Trials(
+    views=(
+        View("smmp"),
+        View("spectral"),
+        *(View("spectral", k_factor=factor) for factor in (0.5, 2)),
+        *(View("smmp", k_factor=factor) for factor in (0.6, 1.5, 2)),
+    ),
+    counts=tuple(range(2, 9)),
+)
+# With many they are mostly compact, and what methods of different kinds agree on is the guide.
+CLOUDS = Trials(
+    views=(View("spectral", proposes=False), K_MEANS, View("smmp"), View("dp", embedded=True)),
+    counts=(*range(2, 17), 18, 20, 23, 26, 30, 34, 40, 46, 56, 70),
+)
+DISTANCES = Trials(
+    views=(View("spectral"), View("spectral", k_factor=0.5), View("dp"), View("dp", embedded=True)),
+    counts=tuple(range(2, 13)),
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """`eigengap`, from 0 to 1, is how clearly a spectral view's eigenvalues rise after `count`."""
+    """`clarity`, from 0 to 1, is how far `count` stands out to the view."""
 
     view: View
+    settings: Settings
     count: int
     labels: Ints
-    eigengap: float | None
+    clarity: float
+
+
+def plain_space(dataset: Dataset) -> str:
+    """The features, or their principal components if they are many."""
+    return automatic_space(dataset, "coordinates")
 
 
 @stage
-def candidates_for(dataset: Dataset) -> tuple[Candidate, ...]:
+def candidates_for(dataset: Dataset, trials: Trials) -> tuple[Candidate, ...]:
     """Candidates of two clusters or more; none if no method can find two."""
-    most = max(2, dataset.size // _ROWS_A_CLUSTER)
-    with as_part(_TASK, 0, 4):
-        views = list(_smmp_views(dataset))
-    with as_part(_TASK, 1, 4):
-        views += [*_spectral_views(dataset, most), View("dp", {})]
-    counts = sorted({count for view in views for count in view.counts if 2 <= count <= most})
-    found = []
-    for done, count in enumerate(counts):
-        with as_part(_TASK, len(counts) + done, 2 * len(counts)):
-            found += [_candidate(dataset, view, count) for view in views]
-    return tuple(candidate for candidate in found if candidate)
+    distinct = distinct_points(metric_space(dataset, {})).space.size
+    most = min(distinct, max(2, dataset.size // _ROWS_A_CLUSTER))
+    counts = set(trials.counts)
+    for done, view in enumerate(trials.views):
+        with as_part(_TASK, done, _PARTS * len(trials.views)):
+            counts.update(_proposals(dataset, view) if view.proposes else ())
+    tried = list(product(sorted(count for count in counts if 2 <= count <= most), trials.views))
+    found, before = [], len(tried) // (_PARTS - 1) + 1
+    for done, (count, view) in enumerate(tried):
+        with as_part(_TASK, before + done, before + len(tried)):
+            settings = {**view.settings_for(dataset), "n_clusters": count}
+            result = view.method.run(dataset, **settings)
+        if result.labels.max() + 1 == count:
+            clarity = result.count_clarity().get(count, 0.0)
+            found.append(Candidate(view, settings, count, result.labels, clarity))
+    return tuple(found)
 
 
-def _smmp_views(dataset: Dataset) -> Iterator[View]:
-    method = method_named("smmp")
-    if dataset.kind not in method.kinds:
-        return
-    usual = method.run(dataset).chosen["k"]
-    for settings in ({}, *({"k": max(4, round(usual * factor))} for factor in _SMMP_FACTORS)):
-        hierarchy = method.run(dataset, **settings).hierarchy
-        counts, widths = hierarchy.counts.tolist(), hierarchy.stability.tolist()
-        clearest = _clearest(hierarchy.counts, hierarchy.stability)
-        yield View("smmp", settings, clearest, dict(zip(counts, widths, strict=True)))
-
-
-def _spectral_views(dataset: Dataset, most: int) -> Iterator[View]:
-    most = min(most, _MOST_FROM_EIGENVALUES)
-    method = method_named("spectral")
-    usual = method.run(dataset, n_clusters=2).chosen["k"]
-    is_wide = usual**2 > _NARROW_K * _WIDE_K  # The second view is the one less like the first.
-    other = _NARROW_K if is_wide else min(_WIDE_K, max(1, dataset.size // 3))
-    for settings in ({}, {"k": other}):
-        graph = method.run(dataset, n_clusters=2, **settings).graph
-        values = spectrum_for(graph, most).values[: most + 1]
-        counts = np.arange(2, len(values))
-        low, high = (_clearest(counts, gaps[1:]) for gaps in _gaps(values))
-        yield View("spectral", settings, low + high)
-
-
-def _gaps(eigenvalues: Floats) -> Floats:
-    """A row for each floor: the relative rise after each eigenvalue."""
-    gaps: Floats = np.diff(eigenvalues) / (eigenvalues[1:] + _FLOORS)
-    return gaps
-
-
-def _clearest(counts: Ints, clarity: Floats) -> tuple[int, ...]:
-    return tuple(counts[np.argsort(-clarity, kind="stable")[:_COUNTS_A_VIEW]].tolist())
-
-
-def _candidate(dataset: Dataset, view: View, count: int) -> Candidate | None:
-    result = method_named(view.key).run(dataset, n_clusters=count, **view.settings)
-    if result.labels.max() + 1 != count:
-        return None
-    if view.key != "spectral" or count == dataset.size:
-        return Candidate(view, count, result.labels, None)
-    eigengap = float(_gaps(result.eigenvalues)[:, count - 1].mean())
-    return Candidate(view, count, result.labels, eigengap)
+def _proposals(dataset: Dataset, view: View) -> list[int]:
+    result = view.method.run(dataset, **view.settings_for(dataset))
+    clarity = result.count_clarity()
+    clearest = sorted(clarity, key=lambda count: -clarity[count])[:_PROPOSALS_A_VIEW]
+    return [int(result.labels.max()) + 1, *clearest]

@@ -67,4 +67,4 @@ def _normal_scores(values: Floats, ordered: Floats) -> Floats:
     """Standard normal values in the order of `values`. Ties share their middle rank."""
     ranks = (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / 2
     scores: Floats = ndtri(ranks / len(values))
-    return (scores - scores.mean()) / (scores.std() or 1)
+    return (scores - float(scores.mean())) / (float(scores.std()) or 1)

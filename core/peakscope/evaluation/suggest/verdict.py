@@ -62,6 +62,11 @@ def verdict(dataset: Dataset, labels: Ints) -> Verdict:
         return _on_grouped_data(structure, labels)
 
 
+def has_no_groups(dataset: Dataset) -> bool:
+    """Whether the verdict is "none", which does not depend on the clustering."""
+    return verdict(dataset, np.zeros(dataset.size, np.int64)).evidence == "none"
+
+
 def _on_few_rows(dataset: Dataset, labels: Ints) -> Verdict:
     rows, copies = distinct_sample(dataset)
     if len(rows) == 1:
@@ -73,7 +78,7 @@ def _on_few_rows(dataset: Dataset, labels: Ints) -> Verdict:
 
 def _on_grouped_data(structure: Structure, labels: Ints) -> Verdict:
     sizes = np.bincount(labels[labels >= 0], minlength=1)
-    count, sampled = np.count_nonzero(sizes), labels[structure.rows]
+    count, sampled = int(np.count_nonzero(sizes)), labels[structure.rows]
     if sizes.sum() < len(labels) / 2 or sampled.max() < 0:
         return Verdict("weak", "The data has structure, but most rows are in no cluster.")
     if count == 1:

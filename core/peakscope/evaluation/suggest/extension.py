@@ -1,0 +1,42 @@
+"""From a clustering of some rows to all the others."""
+
+from dataclasses import dataclass
+
+from peakscope.data.dataset import Dataset, Kind
+from peakscope.geometry.embedding.reduction import Reduction, is_wide, reduced
+from peakscope.geometry.metric import MetricSpace, as_space
+from peakscope.geometry.search.neighbours import neighbours_of
+from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.sampling import sampled_rows
+from peakscope.runtime.stages import stage
+
+
+@dataclass(frozen=True, eq=False)
+class FittedRows:
+    """The rows that were clustered. Wide ones are compared by their principal components."""
+
+    space: MetricSpace
+    reduction: Reduction | None
+
+
+@stage
+def sample_of(X: Floats, kind: Kind, most_rows: int) -> Dataset:
+    """A seeded sample of at most `most_rows` rows."""
+    if len(X) <= most_rows:
+        return Dataset(X, kind=kind)
+    rows = sampled_rows(len(X), most_rows)
+    return Dataset(X[rows][:, rows].copy() if kind == "distances" else X[rows], kind=kind)
+
+
+@stage
+def fitted_rows(X: Floats) -> FittedRows:
+    reduction = reduced(X) if is_wide(X) else None
+    points = reduction.coordinates if reduction else X.copy()  # The caller may change `X`.
+    return FittedRows(as_space(points, "euclidean"), reduction)
+
+
+@stage
+def nearest_fitted(fitted: FittedRows, X: Floats) -> Ints:
+    """For each row of `X`, the nearest of the fitted rows."""
+    points = fitted.reduction.place(X) if fitted.reduction else X
+    return neighbours_of(fitted.space, points, 1).index[:, 0]
