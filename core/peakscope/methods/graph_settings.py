@@ -24,6 +24,8 @@ from peakscope.runtime.stages import stage
 
 _SAMPLED = 20_000
 _FEWEST_SAMPLED = 20
+_CLOSE_SHARE, _WIDE_SHARE = 0.1, 0.9
+_SIGMA_MARGIN = 4  # The slider of σ goes this factor beyond the distances between neighbours.
 # The widest ε on a slider gives a point this many neighbours, and the graph this many edges.
 _CROWD, _CROWDED_EDGES = 300, 2e7
 # The highest k on a slider: on large data, the least of these and as many more as the arcs allow.
@@ -56,7 +58,8 @@ def _scales(space: MetricSpace) -> Scales:
     if not near.any():
         return Scales(overall / 10, overall / 2, overall, overall)
     outer = near[near[:, -1] > 0, -1]
-    close, wide = float(np.quantile(near[near > 0], 0.1)), float(np.quantile(outer, 0.9))
+    close = float(np.quantile(near[near > 0], _CLOSE_SHARE))
+    wide = float(np.quantile(outer, _WIDE_SHARE))
     share = min(0.5, _CROWD / space.size, _CROWDED_EDGES / space.size**2)
     crowded = float(np.quantile(pairs, share)) if share * len(pairs) > _FEWEST_SAMPLED else 0.0
     return Scales(close, wide, max(overall, wide), max(crowded, wide * 1.01))
@@ -70,9 +73,9 @@ def _k_span(dataset: Dataset, _: Settings) -> tuple[float, float]:
 def _sigma_span(dataset: Dataset, settings: Settings) -> tuple[float, float]:
     space = metric_space(dataset, settings)
     scales = _scales(space)
-    far = 2 * scales.overall if settings.get("graph") == "full" else 4 * scales.wide
+    far = 2 * scales.overall if settings.get("graph") == "full" else _SIGMA_MARGIN * scales.wide
     low, high = np.sqrt(squared(space, np.array([scales.close, far])))
-    return float(low) / 4, float(high)
+    return float(low) / _SIGMA_MARGIN, float(high)
 
 
 def _epsilon_span(dataset: Dataset, settings: Settings) -> tuple[float, float]:

@@ -46,7 +46,8 @@ def cluster(graph: Graph, spectrum: Eigenpairs, count: int, seed: int) -> Cluste
     squares = np.einsum("ij,ij->i", vectors, vectors)
     placed = squares > 0
     embedding = vectors / np.sqrt(np.where(placed, squares, 1))[:, None]
-    labels, order = np.empty(len(placed), np.int64), _by_degree(graph)
+    labels: Ints = np.empty(len(placed), np.int64)
+    order = _by_degree(graph)
     order = order[placed[order]]
     labels[order] = k_means(embedding.take(order, axis=0), count, squares[order], seed)
     if not placed.all():
