@@ -3,20 +3,22 @@
 from functools import partial
 
 import streamlit as st
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 
-from pages.parts.server import assets, startup
+from pages.parts.server import assets, hosts, startup
 
 # The rest is imported inside functions, so that the server need not wait for it to start listening.
 _PRELOADED = ("pages.parts.shell.frame", "pages.parts.tabs.method_page")
+_SIDEBAR_WIDTH = 290
 
 
 def main() -> None:
     from pages.parts.shell.frame import frame
     from peakscope.methods.registry import METHODS
 
-    st.set_page_config("Peakscope", str(assets.WEB / "icon.svg"), "wide", 290)
+    st.set_page_config("Peakscope", str(assets.WEB / "icon.svg"), "wide", _SIDEBAR_WIDTH)
     st.logo(str(assets.WEB / "logo.svg"), size="large", icon_image=str(assets.WEB / "icon.svg"))
     methods = {
         listing.page: listing.page_title for listing in METHODS.values() if listing.page_title
@@ -35,4 +37,15 @@ async def short_run(request: Request) -> Response:
     return await respond(request)
 
 
-app = st.App(main, routes=assets.routes(short_run), lifespan=partial(startup.lifespan, _PRELOADED))
+async def download(request: Request) -> Response:
+    from pages.parts.bridge.live import hand_out
+
+    return await hand_out(request)
+
+
+app = st.App(
+    main,
+    routes=assets.routes(short_run, download),
+    middleware=[Middleware(hosts.HostCheck)],
+    lifespan=partial(startup.lifespan, _PRELOADED),
+)

@@ -15,21 +15,22 @@ from pages.parts.shell.sidebar import parsed
 from pages.parts.shell.toolbar import placement
 from pages.parts.state.session import workspace
 from pages.parts.state.work import work
-from pages.parts.tabs.suggestions import show_suggestions
+from pages.parts.tabs.suggestions import show_suggestions, start_suggesting
 from peakscope.evaluation.comparison import Comparison, compare
 from peakscope.methods.registry import method_named
 
 VIEWS = {"methods": "Methods", "suggest": "Suggest", "experiment": "Experiment"}
 
-entry, choices = workspace().entry, workspace().choices
-dataset, view = entry.dataset, choices.setdefault("compare view", "methods")
+own = workspace()
+entry, view = own.entry, own.choices.compare_tab
+dataset = entry.dataset
 
 
 def count_slider() -> int | None:
     number, count = method_named("dp").number("n_clusters"), entry.display.compared_count
 
     def change(value: object) -> None:
-        entry.display.compared_count = parsed(number, value)
+        own.change_display(entry.key, compared_count=parsed(number, value))
 
     look = {"optional": True, "automatic": count is None, "placeholder": "own"}
     slider = controls.slider(
@@ -71,12 +72,15 @@ def score_table(comparison: Comparison) -> controls.Control:
     )[:5]
     rows = []
     for found in comparison.entries:
-        texts = {score.name: score.text + "*" * ("sampled" in score.note) for score in found.scores}
+        texts = {
+            score.name: f"{score.text}*" if "sampled" in score.note else score.text
+            for score in found.scores
+        }
         time = f"{found.seconds * 1000:,.0f} ms" if found.seconds < 1 else f"{found.seconds:.1f} s"
         cells = [str(found.n_clusters), *(texts.get(name, "–") for name in names), time]
         rows.append(
             [
-                found.title + " (sees some labels)" * found.classifies,
+                f"{found.title} (sees some labels)" if found.classifies else found.title,
                 *(["–"] * len(cells) if found.error else cells),
             ]
         )
@@ -120,14 +124,17 @@ def side_by_side() -> None:
         )
 
 
-tabs = controls.tabs("view", VIEWS, view, partial(choices.__setitem__, "compare view"), "views")
-controls.panel(
-    "toolbar", [tabs, *(placement(dataset, entry.display) if view == "methods" else [])], row=True
-)
+def switch(tab: str) -> None:
+    own.change(compare_tab=tab)
+    if tab == "suggest":
+        start_suggesting(own)
+
+
+tabs = controls.tabs("view", VIEWS, view, switch, "views")
+controls.panel("toolbar", [tabs, *(placement(entry) if view == "methods" else [])], row=True)
 if view == "methods":
     side_by_side()
 elif view == "suggest":
-    entry.display.suggesting = True
     show_suggestions()
 else:
     experiment()

@@ -2,19 +2,24 @@
 
 import numpy as np
 
+from pages.parts.bridge import controls
+from pages.parts.bridge.controls import Control
 from pages.parts.figures.charts import series
 from pages.parts.figures.colourings import fading
-from pages.parts.figures.figure import Axis, Figure, Line, Marks, Rule
+from pages.parts.figures.figure import Axis, Figure, Line, Markers, Rule
 from pages.parts.figures.palette import MUTED
 from pages.parts.methods.dp import steps
-from pages.parts.shell.page import ResultPage, chain
+from pages.parts.shell.page import ResultPage, SettingsPage, chain
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.tabs.method_page import method_page
+from peakscope.data.errors import counted
 from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.dp.method import DensityPeaksResult
 from peakscope.runtime.arrays import Floats
 
 Page = ResultPage[DensityPeaksResult]
+
+PICKED = ("centers", "rho_min", "delta_min")
 
 
 def pictures(page: Page) -> list[Figure]:
@@ -22,7 +27,7 @@ def pictures(page: Page) -> list[Figure]:
     colouring = page.colouring(None if result.halo is None else fading(result.halo))
     row = page.display.inspected
     masters = [] if row is None else [at.path(chain(row, result.master, result.centers))]
-    centres = page.marks(result.centers, at.x, at.y, numbered=True)
+    centres = page.markers(result.centers, at.x, at.y, numbered=True)
     hint = (
         "halo points are faint"
         if result.halo is not None
@@ -36,11 +41,13 @@ def decision_graph(page: Page) -> Figure:
 
     def toggle_centre(row: int, *_: float) -> None:
         if row >= 0:
-            centres = page.tuning.settings.get("centers", result.centers.tolist())
-            page.change(centers=set(centres) ^ {row})
+            now = page.latest_choices
+            picks = None if now.picked_under else now.settings.get("centers")
+            page.change(centers=set(picks or result.centers.tolist()) ^ {row} or None)
 
     def pick_centres(polygon: Floats) -> None:
-        page.change(centers=rows_inside(polygon, result.rho, result.delta).tolist())
+        if rows := rows_inside(polygon, result.rho, result.delta).tolist():
+            page.change(centers=rows)
 
     def move_threshold(name: str, at: float) -> None:
         moved = limits | {name: max(at, 0)}
@@ -51,7 +58,7 @@ def decision_graph(page: Page) -> Figure:
         result.delta,
         Rule("x", limits["rho_min"], "ρ", "rho_min"),
         Rule("y", limits["delta_min"], "δ", "delta_min"),
-        page.marks(result.centers, result.rho, result.delta),
+        page.markers(result.centers, result.rho, result.delta),
         hint="box or click the centres, or drag a line",
         on_click=toggle_centre,
         on_select=pick_centres,
@@ -75,7 +82,7 @@ def sorted_lambda(page: Page) -> list[Figure]:
     rows = result.ranking[: int(np.clip(3 * len(result.centers), 25, 200))]
     ranks, values = np.arange(1, len(rows) + 1), result.rho[rows] * result.delta[rows]
     chosen = np.isin(rows, result.centers)
-    colours = page.marks(rows[chosen], result.rho, result.delta).colours
+    colours = page.markers(rows[chosen], result.rho, result.delta).colours
     return [
         series(
             "sorted-lambda",
@@ -83,11 +90,29 @@ def sorted_lambda(page: Page) -> list[Figure]:
             Axis("rank", whole=True),
             Axis("λ", "log"),
             Line(ranks, values, colour=MUTED, style="markers"),
-            Marks(ranks[chosen], values[chosen], colours, radius=4),
+            Markers(ranks[chosen], values[chosen], colours, radius=4),
             hint="click to cut",
             on_pick=lambda count: page.change(n_clusters=count),
         )
     ]
+
+
+def picks_in_force(page: SettingsPage[DensityPeaksResult]) -> list[Control]:
+    """Picks and thresholds have no slider of their own, yet they decide the count."""
+    chosen = page.choices.settings
+    if "centers" in chosen:
+        words = f"{counted(len(chosen['centers']), 'centre')} picked by hand"
+    elif chosen.keys() & set(PICKED):
+        words = "Centres set by the dashed lines"
+    else:
+        return []
+    drop = controls.button(
+        "drop-picks",
+        "Drop",
+        lambda: page.change(**dict.fromkeys(PICKED)),
+        help="Let the method choose the centres.",
+    )
+    return [controls.group("picks", [controls.text("picked", words, "beside"), drop])]
 
 
 def masters(page: Page, row: int) -> dict[str, str]:
@@ -103,7 +128,8 @@ method_page(
     PagePlan(
         method="dp",
         main=("r", "k", "n_clusters", "u", "halo", "kernel"),
-        hidden=("centers", "rho_min", "delta_min"),
+        hidden=PICKED,
+        tools=picks_in_force,
         pictures=pictures,
         insets=sorted_lambda,
         curves=("r", "k", "n_clusters"),

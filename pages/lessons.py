@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.parts.bridge import controls
-from pages.parts.shell.lessons import LESSONS, scene_buttons
+from pages.parts.shell.lessons import LESSONS, example_buttons
 from pages.parts.state.session import session
 
 PER_ROW = 3
@@ -15,6 +15,6 @@ for number, lesson in enumerate(LESSONS):
         card = [
             controls.text("title", "", "lead", lesson.title),
             controls.text("point", lesson.point),
-            controls.group("scenes", scene_buttons(session(), lesson)),
+            controls.group("examples", example_buttons(session(), lesson)),
         ]
         controls.panel(f"lesson-{number}", card)

@@ -3,11 +3,12 @@
 import numpy as np
 
 from pages.parts.figures.charts import series
-from pages.parts.figures.figure import Axis, Figure, Line, Marks
+from pages.parts.figures.figure import Axis, Figure, Line, Markers
 from pages.parts.methods import labelling
-from pages.parts.methods.lgc import certainty, given_marks, steps
+from pages.parts.methods.lgc import certainty, given_markers, steps
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import PagePlan
+from pages.parts.state.session import this_run
 from pages.parts.tabs.method_page import method_page
 from peakscope.methods.lgc.method import LGCResult
 
@@ -15,10 +16,10 @@ Page = ResultPage[LGCResult]
 
 
 def pictures(page: Page) -> list[Figure]:
-    at, layers = page.positions, [given_marks(page)]
-    if not page.session.hurried and (row := page.result.most_useful_row()) is not None:
+    at, layers = page.positions, [given_markers(page)]
+    if not this_run().hurried and (row := page.result.most_useful_row()) is not None:
         layers.append(
-            Marks(at.x[[row]], at.y[[row]], symbol="ring", radius=9, texts=["label this next"])
+            Markers(at.x[[row]], at.y[[row]], symbol="ring", radius=9, texts=["label this next"])
         )
     hint = "diamonds are the given labels · faint points are unsure"
     colouring = page.colouring(certainty(page.result.spread))
@@ -52,6 +53,7 @@ method_page(
         method="lgc",
         main=("alpha", "sigma", "k", "epsilon", "labels_per_class", "seed"),
         hidden=("given",),
+        kept_by_reset=("given",),
         pictures=pictures,
         curves=("alpha", "sigma"),
         heat_maps=(("sigma", "alpha"), ("k", "alpha"), ("k", "sigma")),

@@ -41,9 +41,9 @@ def bag_details(page: Page, bag: int) -> dict[str, str]:
 
 
 def protocol(page: Page) -> list[str]:
-    validation, tuning = page.result.validation, page.result.tuning
+    validation, search = page.result.validation, page.result.tuning
     scored = [f"LaTeX: {validation.latex}", validation.protocol] if validation else []
-    return scored + ([tuning.summary] if tuning else [])
+    return scored + ([search.summary] if search else [])
 
 
 method_page(

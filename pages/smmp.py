@@ -13,13 +13,13 @@ Page = ResultPage[SMMPResult]
 def pictures(page: Page) -> list[Figure]:
     result, at, row = page.result, page.positions, page.display.inspected
     parents = [] if row is None else [at.path(chain(row, result.parent, result.peaks))]
-    peaks = page.marks(result.peaks, at.x, at.y, radius=4.5)
+    peaks = page.markers(result.peaks, at.x, at.y, radius=4.5)
     return [
         page.scatter(*parents, peaks, hint=f"merged from {len(result.peaks):,} density peaks"),
         page.decision_graph(
             result.rho,
             result.delta,
-            page.marks(result.peaks, result.rho, result.delta, radius=4.5),
+            page.markers(result.peaks, result.rho, result.delta, radius=4.5),
             hint="peaks are marked · drag to find points",
         ),
     ]

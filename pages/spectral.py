@@ -1,6 +1,7 @@
 """Spectral clustering, and the feedback variant that finds the count from a goal."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from pages.parts.bridge import controls
@@ -15,9 +16,10 @@ from pages.parts.tabs.method_page import method_page
 
 def variant(page: SettingsPage[Any]) -> Sequence[Control]:
     def switch(method: str) -> None:
-        page.display.variant = method
+        page.change_display(variant=method)
         if method == "feedback":
-            start_with_marked_rows(page.session.workspace.entry)
+            start = partial(start_with_marked_rows, page.session.workspace, page.entry.key)
+            page.session.ask("Marking the targets", start)
 
     options = {"spectral": "Spectral", "feedback": "With feedback"}
     return [controls.tabs("variant", options, page.method.key, switch)]

@@ -80,7 +80,7 @@ def test_lgc_spreads_typed_classes_on_unlabelled_data_and_a_reload_keeps_them(vi
     for name, row in (("top <b>", moons.X[:, 1].argmax()), ("下", moons.X[:, 1].argmin())):
         visitor.type("new-class", name).click(visitor.at_dot("scatter", row))
     assert visitor.title() == "2 classes"
-    assert visitor.read("scatter", "plot.spec.marks[1].texts") == ["label this next"]
+    assert visitor.read("scatter", "plot.spec.markers[1].texts") == ["label this next"]
     assert visitor.page.url.endswith("?own=1")
 
     visitor.page.reload()
@@ -90,7 +90,7 @@ def test_lgc_spreads_typed_classes_on_unlabelled_data_and_a_reload_keeps_them(vi
     assert table.max(axis=1).sum() > 0.95 * len(moons.X)
 
     loop(visitor, "scatter", 0.02, 0.7, 0.98, 0.98)
-    assert visitor.read("scatter", "plot.spec.marks[0].x.length") > 20
+    assert visitor.read("scatter", "plot.spec.markers[0].x.length") > 20
     visitor.page.get_by_role("button", name="Watch it spread").click()
     visitor.page.get_by_text(re.compile("Iteration [2-9]")).wait_for()
 
@@ -115,10 +115,10 @@ def test_feedback_takes_targets_from_a_column_or_a_lasso(visit):
     assert visitor.title().startswith("Weighted mean")
     assert visitor.title("median").startswith("Median")
     assert visitor.figure("counts").is_visible()
-    marked = visitor.read("scatter", "plot.spec.marks[0].x.length")
+    marked = visitor.read("scatter", "plot.spec.markers[0].x.length")
     assert (
         loop(visitor, "scatter", 0.02, 0.02, 0.98, 0.5).read(
-            "scatter", "plot.spec.marks[0].x.length"
+            "scatter", "plot.spec.markers[0].x.length"
         )
         > marked
     )

@@ -69,21 +69,21 @@ def test_only_the_last_uploads_are_kept():
 
 
 def test_a_parked_workspace_goes_to_its_token_alone_and_not_for_ever():
-    lockers = WorkspaceStore()
-    workspace = lockers.open("owner")
+    store = WorkspaceStore()
+    workspace = store.open("owner")
     upload(workspace, 1)
-    copy = lockers.hand_over("owner", "second tab")
+    copy = store.hand_over("owner", "second tab")
     copy.entry.tuning("dp").set({"r": 0.5})
     assert workspace.entry.tuning("dp").settings == {}
-    lockers.park("owner")
-    assert lockers.hand_over("guess", "stranger") is None
-    assert lockers.hand_over("owner", "after reload") is workspace
+    store.park("owner")
+    assert store.hand_over("guess", "stranger") is None
+    assert store.hand_over("owner", "after reload") is workspace
 
-    for lockers in (WorkspaceStore(seconds=0), WorkspaceStore(max_bytes=1)):
+    for store in (WorkspaceStore(seconds=0), WorkspaceStore(max_bytes=1)):
         for token in ("old", "new"):
-            upload(lockers.open(token), 1)
-            lockers.park(token)
-        assert lockers.hand_over("old", "later") is None
+            upload(store.open(token), 1)
+            store.park(token)
+        assert store.hand_over("old", "later") is None
 
 
 @pytest.mark.parametrize(

@@ -1,45 +1,57 @@
 """The two-way line to the browser: parts go out, gestures come in."""
 
 import secrets
-from collections.abc import Callable
-from functools import cache
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
-import numpy as np
 import streamlit as st
 
-from pages.parts.server.assets import FOLDER
+from pages.parts.server.internals import component
 from pages.parts.server.wire import pack
-from pages.parts.state.session import Gesture, session, this_run
+from pages.parts.state.session import Gesture, Handler, session, this_run
 from pages.parts.state.store import WORKSPACES
-
-_LOADER = f"""
-const parts = import(new URL("{FOLDER}/main.js", location.href));
-export default async (component) => (await parts).render(component);
-"""
+from pages.parts.state.work import Stopped, work
 
 
-@cache
-def _component(runtime: int) -> Any:
-    return st.components.v2.component("peakscope", js=_LOADER, isolate_styles=False)
-
-
-def mount(
-    key: str, content: dict[str, Any], on_gesture: Callable[[Gesture], None] | None = None
-) -> None:
+def mount(key: str, content: dict[str, Any], on_gesture: Handler | None = None) -> None:
     """Show a part. `on_gesture` is called before the next run; it must be quick and not draw."""
     run, state = this_run(), session()
+    run.mounted.add(key)
     if on_gesture:
         state.handlers[key] = on_gesture
+        if run.messages is None and run.download and run.download["target"] == key:
+            _make_download(run.download, on_gesture)
     content = {**content, "received": run.received}
     message, delivered = pack(key, content, state.delivered.get(key, {}))
     if run.messages is None:
         callbacks = {"on_gestures_change": lambda: None} if key == "channel" else {}
-        _component(id(st.runtime.get_instance()))(key=key, data=message, **callbacks)
+        component()(key=key, data=message, **callbacks)
     else:
         run.messages.append(message)
     state.delivered[key] = delivered
+
+
+def _make_download(click: Gesture, handler: Handler) -> None:
+    """The part has just been drawn from the present choices, so its file is what is on show."""
+    state = session()
+    try:
+        if download := handler(click):
+            content = work("Writing the file", download.make)
+            state.files[secrets.token_urlsafe()] = download.name, content
+    except (ValueError, Stopped) as error:
+        state.problem = str(error)
+    end_download()
+    st.rerun()
+
+
+def end_download() -> None:
+    """Confirm the click that waited, so that the gestures after it are acted on."""
+    run = this_run()
+    if click := run.download:
+        with run.session.receiving:
+            workspace = run.session.workspace
+            workspace.received = max(workspace.received, click["number"])
+        run.download = None
 
 
 def receive() -> bool:
@@ -47,34 +59,52 @@ def receive() -> bool:
 
 
 def act_on(gestures: list[Gesture]) -> bool:
-    """Act on each new gesture, in order. False if they must wait for the page to be drawn once."""
+    """Act on each new gesture, in order. False if one must wait, and with it all that follow.
+
+    It waits for the page to be drawn once, for the work that an earlier gesture asked for (unless
+    that was part of a drag, which has moved on), or, as a download, for its result.
+    """
     run, state = this_run(), session()
     # No Streamlit call in here, or the next gesture could stop this thread halfway.
     with state.receiving:
         for gesture in gestures:
             _reclaim(gesture)
-        new = [gesture for gesture in gestures if gesture["number"] > state.workspace.received]
-        ready = state.drawn or all(gesture["target"] == "hello" for gesture in new)
-        for gesture in new if ready else ():
-            state.workspace.received = gesture["number"]
-            _dispatch(gesture)
+        waiting = [gesture for gesture in gestures if gesture["number"] > state.workspace.received]
+        while waiting:
+            gesture = waiting[0]
+            if state.lost and gesture.get("token", state.token) != state.token:
+                _start_again(gesture)
+            elif gesture["target"] != "hello":
+                if not state.drawn or (state.request and not state.dragging):
+                    break
+                if gesture.get("download"):
+                    run.download, state.dragging = gesture, False
+                    break
+                _dispatch(gesture)
+            state.workspace.received = waiting.pop(0)["number"]
         run.received = state.workspace.received
-    return ready
+    return not waiting
 
 
 def _reclaim(gesture: Gesture) -> None:
     """A gesture names the workspace that it was made in, which may be an earlier session's."""
     state = session()
-    if (
-        gesture.get("token", state.token) == state.token
-        or state.workspace.claimed_by == state.token
-    ):
+    token = gesture.get("token", state.token)
+    if token == state.token or state.workspace.claimed_by == state.token:
         return
-    if earlier := WORKSPACES.hand_over(str(gesture["token"]), state.token):
+    if earlier := WORKSPACES.hand_over(str(token), state.token):
         state.workspace, state.drawn = earlier, False
         if not gesture.get("loaded"):  # The page has stayed open, so its address is no news.
             earlier.entered_by = state.token
+    state.lost = earlier is None and not gesture.get("loaded")
     state.workspace.claimed_by = state.token
+
+
+def _start_again(gesture: Gesture) -> None:
+    """The workspace of this gesture is gone. All that is left of it is its last address."""
+    if address := gesture.get("address"):
+        state = session()
+        state.link, state.workspace.entered_by = dict(parse_qsl(address)), ""
 
 
 def _dispatch(gesture: Gesture) -> None:
@@ -82,22 +112,20 @@ def _dispatch(gesture: Gesture) -> None:
     if target == "resend":
         state.delivered.pop(gesture["key"], None)
     elif target in state.handlers:
-        state.dragging = bool(gesture.get("dragging"))
-        state.paused, state.problem = False, None
+        if not state.dragging:  # A whole drag is one step to undo.
+            state.workspace.begin_step()
+        state.dragging, state.problem = bool(gesture.get("dragging")), None
+        state.stopped_pages.clear()
         try:
             state.handlers[target](gesture)
         except ValueError as error:
             state.problem = str(error)
 
 
-def open_channel(file: tuple[str, bytes] | None = None) -> None:
-    """Confirm the gestures received, and hand the browser a `file` to save."""
-    run = this_run()
-    content: dict[str, Any] = {"token": run.session.token}
-    if file:
-        bytes_ = np.frombuffer(file[1], np.int8)
-        content["file"] = {"id": secrets.token_hex(4), "name": file[0], "content": bytes_}
-    mount("channel", {"part": "channel", **content})
+def open_channel() -> None:
+    """Confirm the gestures received, and name the files that the browser is to fetch."""
+    state = session()
+    mount("channel", {"part": "channel", "token": state.token, "files": list(state.files)})
 
 
 def answer() -> None:

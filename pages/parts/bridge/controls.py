@@ -4,12 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import streamlit as st
-
 from pages.parts.bridge.channel import mount
-from pages.parts.state.session import Gesture, this_run
+from pages.parts.state.session import Download, Gesture
 
-OnChange = Callable[[Any], None]
+OnChange = Callable[[Any], Download | None]
 
 
 @dataclass(frozen=True)
@@ -88,6 +86,17 @@ def button(
     return _control("button", name, clicked, **spec)
 
 
+def download(
+    label: str, make: Callable[[], bytes | str], file_name: str, refusal: str = ""
+) -> Control:
+    """`make` runs inside `work` after a click, once this control is drawn for the choices then.
+
+    With a `refusal`, the button is disabled and says why.
+    """
+    spec = {"label": label, "disabled": bool(refusal), "primary": False, "help": refusal}
+    return _control("download", label, lambda _: Download(file_name, make), **spec)
+
+
 def player(position: int, seconds: Sequence[float], start: bool, on_change: OnChange) -> Control:
     return _control("player", "play", on_change, value=position, seconds=seconds, start=start)
 
@@ -124,17 +133,9 @@ def _flattened(controls: Sequence[Control]) -> Iterator[Control]:
 def panel(key: str, controls: Sequence[Control], row: bool = False) -> None:
     handlers = {c.spec["name"]: c.on_change for c in _flattened(controls) if c.on_change}
 
-    def changed(gesture: Gesture) -> None:
-        if gesture["name"] in handlers:
-            handlers[gesture["name"]](gesture["value"])
+    def changed(gesture: Gesture) -> Download | None:
+        handler = handlers.get(gesture["name"])
+        return handler(gesture["value"]) if handler else None
 
     content = {"part": "controls", "items": [control.spec for control in controls], "row": row}
     mount(key, content, changed)
-
-
-def download(label: str, content: Callable[[], bytes | str], name: str) -> None:
-    """`content` is made on the click. `label` is Markdown: never users' text."""
-    downloads = this_run().session.downloads
-    downloads[label] = content  # Streamlit keeps its callable past the session, so not the data.
-    look: Any = {"icon": ":material/download:", "size": "small", "on_click": "ignore"}
-    st.download_button(label, lambda: downloads[label](), name, key=f"download-{label}", **look)

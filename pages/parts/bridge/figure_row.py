@@ -1,6 +1,7 @@
 """A row of figures in the browser, and what gestures on them do."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from pages.parts.bridge.channel import mount
 from pages.parts.figures.figure import Figure
 from pages.parts.figures.plotly_spec import browser_spec
-from pages.parts.state.session import Gesture, session
+from pages.parts.state.session import Download, Gesture
 from peakscope.data.export import export_table
 
 
@@ -17,12 +18,16 @@ def figure_row(
 ) -> None:
     by_key = {figure.key: figure for figure in figures}
 
-    def handle(gesture: Gesture) -> None:
-        if figure := by_key.get(gesture["figure"]):
+    def handle(gesture: Gesture) -> Download | None:
+        figure = by_key.get(gesture["figure"])
+        if figure and gesture["gesture"] == "export":
+            return Download(f"{figure.key}.{gesture['format']}", partial(_saved, figure, gesture))
+        if figure:
             _act(figure, gesture)
+        return None
 
     specs = [browser_spec(figure) for figure in figures]
-    mount(key, {"part": "board", "figures": specs, "size": size}, handle)
+    mount(key, {"part": "figures", "figures": specs, "size": size}, handle)
 
 
 def _act(figure: Figure, gesture: Gesture) -> None:
@@ -36,14 +41,12 @@ def _act(figure: Figure, gesture: Gesture) -> None:
             figure.on_stroke(np.array(gesture["path"], float))
         case "rule" if figure.on_rule:
             figure.on_rule(gesture["name"], float(gesture["at"]))
-        case "export":
-            format, zoom = gesture["format"], gesture["ranges"]
-            session().export = lambda: (f"{figure.key}.{format}", _saved(figure, format, zoom))
 
 
-def _saved(figure: Figure, format: str, zoom: Sequence[Sequence[float]] | None) -> bytes:
-    if format == "csv":
+def _saved(figure: Figure, click: Gesture) -> bytes:
+    if click["format"] == "csv":
         return export_table(figure.table)
     from pages.parts.figures.matplotlib_file import printed
 
-    return printed(figure, "svg" if format == "svg" else "png", zoom)
+    form = "svg" if click["format"] == "svg" else "png"
+    return printed(figure, form, click["ranges"], click.get("eye"))

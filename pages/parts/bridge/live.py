@@ -1,11 +1,14 @@
-"""A short cut for gestures that only change the result: new pictures without a page run.
+"""What travels over HTTP and not the socket: downloads, and short runs.
 
+A short run draws new pictures for gestures that only change the result.
 A run of the page costs the browser more than most results take to compute, so a dragged slider
 comes here. The browser asks for a whole run afterwards, or at once if it gets nothing back.
 """
 
 import struct
+from contextlib import suppress
 from contextvars import Context
+from urllib.parse import quote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -16,6 +19,20 @@ from pages.parts.state.session import SESSIONS, Gesture, Session, begin_short_ru
 from pages.parts.state.work import Stopped
 
 _LARGEST_REQUEST = 2**22
+
+
+async def hand_out(request: Request) -> Response:
+    """A file is given once, for the random key that only its own browser tab was told."""
+    for state in list(SESSIONS.values()):
+        if file := state.files.pop(request.path_params["key"], None):
+            name, content = file
+            headers = {
+                "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+                "Content-Encoding": "identity",
+                "Cache-Control": "no-store",
+            }
+            return Response(content, headers=headers, media_type="application/octet-stream")
+    return Response(status_code=404)
 
 
 async def respond(request: Request) -> Response:
@@ -32,14 +49,8 @@ def _redraw(state: Session, gestures: list[Gesture]) -> list[bytes]:
     if (redraw := state.redraw) is None:
         return []
     messages = begin_short_run(state)
-    act_on(gestures)
-    if state.problem or state.request or state.destination:
+    if not act_on(gestures) or state.problem or state.request or state.destination:
         return []
-    state.short_run = True
-    try:
+    with suppress(ValueError, Stopped):  # The page will show the progress, or the cause.
         redraw()
-    except (ValueError, Stopped):  # The page will show the progress, or the cause.
-        pass
-    finally:
-        state.short_run = False
     return messages

@@ -1,23 +1,21 @@
 """The Compare tab that runs data sets × methods × grids × seeds into a table for a paper."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import streamlit as st
-
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
+from pages.parts.state.choices import Choices, ExperimentForm
 from pages.parts.state.session import session
-from pages.parts.state.work import work
+from pages.parts.state.work import started_work
 from pages.parts.state.workspace import Workspace
 from peakscope.data.samples import SAMPLES, load_sample
 from peakscope.evaluation.experiments import formats
 from peakscope.evaluation.experiments.plan import AUTO, TRUE_COUNT, Arm, Experiment, Source
 from peakscope.evaluation.experiments.protocol import protocol
 from peakscope.evaluation.experiments.running import run_experiment
-from peakscope.evaluation.experiments.store import RunRecord
 from peakscope.evaluation.experiments.tables import Report
 from peakscope.evaluation.experiments.toml_file import toml_text
 from peakscope.methods.parameters import Choice, Number
@@ -29,17 +27,7 @@ _CHOOSERS = {
     "silhouette": "Keep the best by silhouette",
 }
 _EXAMPLE = "Defaults. Or a grid, such as: {}"
-
-
-@dataclass(frozen=True)
-class Form:
-    data: tuple[str, ...]
-    methods: tuple[str, ...] = ("dp", "smmp", "spectral", "kmeans")
-    grids: tuple[tuple[str, str], ...] = ()
-    choose: str = "each"
-    seeds: int = 5
-    told_count: bool = False
-    started: bool = field(default=False, compare=False)
+_USUAL_SAMPLES = ("moons", "rings", "iris")
 
 
 def parse_grid(key: str, text: str) -> dict[str, list[Any]]:
@@ -57,15 +45,20 @@ def parse_grid(key: str, text: str) -> dict[str, list[Any]]:
     return grid
 
 
-def _planned(form: Form, workspace: Workspace) -> Experiment:
-    entries, arms = workspace.entries, []
-    keys = [key for key in form.data if key in entries or key in SAMPLES]
+def _data_keys(choices: Choices) -> tuple[str, ...]:
+    chosen = choices.experiment.data
+    return tuple(dict.fromkeys([choices.current, *_USUAL_SAMPLES])) if chosen is None else chosen
+
+
+def _planned(choices: Choices) -> Experiment:
+    form, entries, arms = choices.experiment, choices.data, []
+    keys = [key for key in _data_keys(choices) if key in entries or key in SAMPLES]
     data = [Source.of(entries[key].dataset if key in entries else load_sample(key)) for key in keys]
     for key in form.methods:
         counts = form.told_count and any(
             p.name == "n_clusters" for p in method_named(key).parameters
         )
-        grid = parse_grid(key, dict(form.grids).get(key, ""))
+        grid = parse_grid(key, form.grids.get(key, ""))
         arms.append(Arm(key, ({"n_clusters": TRUE_COUNT} if counts else {}) | grid, form.choose))
     return Experiment(tuple(data), tuple(arms), tuple(range(form.seeds)))
 
@@ -78,40 +71,43 @@ def _hint(key: str) -> str:
 
 
 def _form_controls(workspace: Workspace) -> list[Control]:
-    choices = workspace.choices
-    form: Form = choices["experiment"]
+    form = workspace.choices.experiment
+
+    def latest() -> ExperimentForm:
+        return replace(workspace.choices.experiment, data=_data_keys(workspace.choices))
 
     def change(name: str, value: Any) -> None:
-        choices["experiment"] = replace(choices["experiment"], **{"started": False, name: value})
+        workspace.change(experiment=replace(latest(), **{name: value}))
 
     def flip(name: str, key: str) -> None:
-        chosen = getattr(choices["experiment"], name)
+        chosen = getattr(latest(), name)
         change(
             name,
             tuple(other for other in chosen if other != key) if key in chosen else (*chosen, key),
         )
 
     def set_grid(key: str, text: str) -> None:
-        change(
-            "grids",
-            (*((k, grid) for k, grid in choices["experiment"].grids if k != key), (key, text)),
-        )
+        change("grids", {**latest().grids, key: text})
 
-    data = workspace.titles()
+    def start() -> None:
+        workspace.change(experiment=latest())
+        workspace.started["experiment"] = latest()
+
+    data = workspace.choices.titles()
     methods = {key: method_named(key).title for key in METHODS if not method_named(key).needs_goal}
     seeds = {str(count): str(count) for count in (1, 3, 5, 10, 20, 30)}
     grids = [
         controls.entry(
             f"grid-{key}",
             methods[key],
-            dict(form.grids).get(key, ""),
+            form.grids.get(key, ""),
             partial(set_grid, key),
             _hint(key),
         )
         for key in form.methods
     ]
     last_row = [
-        controls.button("run", "Run", partial(change, "started", True), primary=True),
+        controls.button("run", "Run", start, primary=True),
         controls.select(
             "seeds", "Seeds", seeds, str(form.seeds), lambda count: change("seeds", int(count))
         ),
@@ -125,7 +121,7 @@ def _form_controls(workspace: Workspace) -> list[Control]:
     ]
     return [
         controls.text("data-heading", "", label="Data sets"),
-        controls.tabs("data-sets", data, form.data, partial(flip, "data")),
+        controls.tabs("data-sets", data, _data_keys(workspace.choices), partial(flip, "data")),
         controls.text("method-heading", "", label="Methods"),
         controls.tabs("methods", methods, form.methods, partial(flip, "methods")),
         controls.group("grids", grids, "Parameter grids"),
@@ -134,17 +130,12 @@ def _form_controls(workspace: Workspace) -> list[Control]:
 
 
 def experiment() -> None:
-    state = session()
-    workspace = state.workspace
-    usual = dict.fromkeys([workspace.current, "moons", "rings", "iris"])
-    form = workspace.choices.setdefault("experiment", Form(tuple(usual)))
+    workspace = session().workspace
+    choices, finished = workspace.choices, workspace.finished_runs
     controls.panel("experiment", _form_controls(workspace))
-    if not form.started:
-        return
-    finished: dict[str, RunRecord] = workspace.choices.setdefault("finished runs", {})
-    _show(
-        work("Running the experiment", lambda: run_experiment(_planned(form, workspace), finished))
-    )
+    if workspace.started.get("experiment") == choices.experiment:
+        task = "Running the experiment"
+        _show(started_work("experiment", task, lambda: run_experiment(_planned(choices), finished)))
 
 
 def _show(report: Report) -> None:
@@ -162,11 +153,12 @@ def _show(report: Report) -> None:
     items += [
         controls.text(f"protocol-{i}", line, "faint") for i, line in enumerate(protocol(report))
     ]
-    with st.container(horizontal=True):
-        controls.download("CSV", partial(formats.csv_bytes, report), "table.csv")
-        controls.download("Markdown", partial(formats.markdown_text, report), "table.md")
-        controls.download("LaTeX", partial(formats.latex_text, report), "table.tex")
+    files = [
+        controls.download("CSV", partial(formats.csv_bytes, report), "table.csv"),
+        controls.download("Markdown", partial(formats.markdown_text, report), "table.md"),
+        controls.download("LaTeX", partial(formats.latex_text, report), "table.tex"),
         controls.download(
             "Experiment file", partial(toml_text, report.experiment), "experiment.toml"
-        )
-    controls.panel("report", items)
+        ),
+    ]
+    controls.panel("report", [controls.group("files", files), *items])

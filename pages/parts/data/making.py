@@ -13,6 +13,7 @@ from pages.parts.figures.overview import overview
 from pages.parts.figures.palette import CLUSTERS
 from pages.parts.shell.sidebar import parsed
 from pages.parts.state import sources
+from pages.parts.state.choices import MADE_ON_TAB, Choices, Stroke
 from pages.parts.state.session import session
 from pages.parts.state.work import work
 from pages.parts.state.workspace import Workspace
@@ -28,7 +29,7 @@ _SPRAY = Number(
     name="spray",
     label="Spray width",
     effect="How far the points scatter from the pointer.",
-    default=0.25,
+    default=Choices.spray_width,
     span=lambda *_: (0.03, 1.2),
     high=5,
     scale="log",
@@ -36,24 +37,20 @@ _SPRAY = Number(
 
 
 def switch_view(workspace: Workspace, view: str) -> None:
-    workspace.choices["data view"] = view
-    key = {"shapes": "shape", "paint": "painted"}.get(view)
-    if key in workspace.entries:
-        workspace.current = key
-    elif view == "shapes":
+    if made := workspace.choices.data.get(MADE_ON_TAB.get(view, "")):
+        workspace.use(made)
+    workspace.change(data_tab=view)
+    if view == "shapes" and not made:
         _make(workspace)
 
 
 def _recipe(workspace: Workspace) -> dict[str, Any]:
-    """The newest wish while its points are being made; else that of the points there are."""
-    if session().request and "recipe" in workspace.choices:
-        return dict(workspace.choices["recipe"])
-    made = workspace.entries.get("shape")
+    made = workspace.choices.data.get(MADE_ON_TAB["shapes"])
     return sources.shape_recipe(made.link["shape"] if made else "moons")
 
 
 def _make(workspace: Workspace, **changes: Any) -> None:
-    recipe = workspace.choices["recipe"] = _recipe(workspace) | changes
+    recipe = _recipe(workspace) | changes
     session().ask("Making points", partial(sources.open_shape, workspace, **recipe))
 
 
@@ -81,7 +78,7 @@ def shapes() -> None:
     ]
     with st.sidebar:
         controls.panel("shape-settings", sliders)
-    chosen = recipe["shape"] if workspace.current == "shape" else None
+    chosen = recipe["shape"] if workspace.choices.current == MADE_ON_TAB["shapes"] else None
     controls.panel("shapes", [controls.tabs("shape", names, chosen, partial(change, "shape"))])
     entry = workspace.entry
     figure_row("made", [work("Drawing", partial(overview, entry.dataset, entry.display))], "tall")
@@ -100,28 +97,28 @@ def sprayed(path: Floats, width: float, seed: int) -> Floats:
 def paint() -> None:
     state = session()
     workspace, choices = state.workspace, state.workspace.choices
-    brush, width = choices.get("brush", 0), choices.get("spray", _SPRAY.default)
 
-    def keep(strokes: tuple[tuple[Floats, int], ...]) -> None:
-        workspace.strokes = strokes
-        state.ask("Painting", partial(sources.open_painted, workspace))
+    def keep(strokes: tuple[Stroke, ...]) -> None:
+        state.ask("Painting", partial(sources.open_painted, workspace, strokes))
 
     def stroke(path: Floats) -> None:
-        keep((*workspace.strokes, (sprayed(path, width, len(workspace.strokes)), brush)))
+        now = workspace.choices
+        points = sprayed(path, now.spray_width, len(now.strokes))
+        keep((*now.strokes, Stroke(points, now.paint_group)))
 
-    strokes, groups = workspace.strokes, {str(i): f"Group {i + 1}" for i in range(_BRUSHES)}
-    buttons = [
-        controls.button("undo", "Undo", lambda: keep(workspace.strokes[:-1]), disabled=not strokes),
-        controls.button("clear", "Clear", partial(keep, ()), disabled=not strokes),
-    ]
+    def choose_group(number: str) -> None:
+        workspace.change(paint_group=int(number))
+
+    spray = _slider(_SPRAY, choices.spray_width, lambda width: workspace.change(spray_width=width))
+    clear = controls.button("clear", "Clear", partial(keep, ()), disabled=not choices.strokes)
     with st.sidebar:
-        spray = _slider(_SPRAY, width, partial(choices.__setitem__, "spray"))
-        controls.panel("paint-settings", [spray, controls.group("history", buttons)])
+        controls.panel("paint-settings", [spray, clear])
+    groups = {str(i): f"Group {i + 1}" for i in range(_BRUSHES)}
     swatches = controls.tabs(
-        "brush", groups, str(brush), lambda i: choices.update(brush=int(i)), "swatches", CLUSTERS
+        "brush", groups, str(choices.paint_group), choose_group, "swatches", CLUSTERS
     )
     controls.panel("brushes", [swatches])
-    X, y = sources.painted_points(workspace)
+    X, y = sources.painted_points(choices.strokes)
     canvas = Figure(
         key="canvas",
         title=f"{len(X):,} points",

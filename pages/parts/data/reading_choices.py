@@ -11,12 +11,13 @@ from pages.parts.bridge.controls import Control
 from pages.parts.figures.positions import identity
 from pages.parts.shell.data_picker import uploader
 from pages.parts.state import sources
+from pages.parts.state.choices import OpenData
 from pages.parts.state.session import Session, session
-from pages.parts.state.workspace import OpenData
+from pages.parts.state.workspace import Workspace
 from peakscope.data.dataset import Dataset
-from peakscope.data.errors import counted
+from peakscope.data.errors import DataError, counted
 from peakscope.data.formats.parsing import LAYOUT_CHOICES
-from peakscope.data.loading import read
+from peakscope.data.loading import interpret, read
 from peakscope.data.reading import CHOICES, Reading
 
 _ROLES = ("label", "bag", "ids", "features")
@@ -45,8 +46,8 @@ def changed(reading: Reading, name: str, value: Any) -> Reading:
     given = reading.given()
     if name == "variable":
         given = {}
-    elif name in (*LAYOUT_CHOICES, "orientation", "kind"):  # The columns will be others.
-        given = {key: kept for key, kept in given.items() if key not in (*_ROLES, "missing_label")}
+    elif name in ("orientation", "kind"):  # The columns will be others.
+        given = _without_columns(reading).given()
     elif name in _ROLES:
         taken = set(value) if isinstance(value, tuple) else {value} - {""}
         for role in set(_ROLES) & given.keys():
@@ -59,9 +60,45 @@ def changed(reading: Reading, name: str, value: Any) -> Reading:
     return Reading.of(given | {name: value})
 
 
-def _reread(state: Session, entry: OpenData, name: str, value: Any) -> None:
+def _without_columns(reading: Reading) -> Reading:
+    return Reading.of(reading.given() | dict.fromkeys((*_ROLES, "missing_label")))
+
+
+def _renamed(reading: Reading, before: Dataset, after: Dataset) -> Reading:
+    """`reading` with each column of `before` under the name that its place has in `after`."""
+    if not (before.table and after.table and len(before.table.names) == len(after.table.names)):
+        return _without_columns(reading)
+    names, given = dict(zip(before.table.names, after.table.names, strict=True)), reading.given()
+    for role in given.keys() & set(_ROLES):
+        if isinstance(given[role], tuple):
+            given[role] = tuple(names.get(column, column) for column in given[role])
+        else:
+            given[role] = names.get(given[role], given[role])
+    return Reading.of(given)
+
+
+def choose(workspace: Workspace, key: str, name: str, value: Any) -> None:
+    """Read the data again with one choice changed. Columns keep their roles under new names."""
+    entry = workspace.choices.data[key]
     reading = changed(entry.dataset.reading, name, value)
-    state.ask("Reading the file", partial(sources.reread, entry, reading))
+    try:
+        sources.reread(workspace, key, reading)
+    except DataError:
+        if name not in LAYOUT_CHOICES:
+            raise
+        bare = _without_columns(reading)
+        laid_out = interpret(sources.source_of(entry), bare, entry.labels)
+        renamed = _renamed(reading, entry.dataset, laid_out)
+        sources.reread(workspace, key, renamed)
+        if renamed == bare:
+            workspace.notice = (
+                "The file now has other columns, so their roles were guessed again. Undo brings "
+                "your choices back."
+            )
+
+
+def _reread(state: Session, entry: OpenData, name: str, value: Any) -> None:
+    state.ask("Reading the file", partial(choose, state.workspace, entry.key, name, value))
 
 
 def _menu(entry: OpenData, name: str) -> Control:
@@ -91,8 +128,8 @@ def menus(entry: OpenData) -> None:
     names = [name for name in names if name != "variable" or len(dataset.options[name]) > 1]
 
     def start_again() -> None:
-        entry.labels = None
-        sources.reread(entry, Reading(variable=dataset.reading.variable))
+        reading = Reading(variable=dataset.reading.variable)
+        sources.reread(state.workspace, entry.key, reading, labels=None)
 
     untouched = not (dataset.reading.given() or entry.labels)
     controls.panel(
@@ -113,7 +150,8 @@ def menus(entry: OpenData) -> None:
     )
 
     def add_labels(name: str, content: bytes) -> None:
-        sources.reread(entry, replace(entry.dataset.reading, label=None), read(name, content))
+        reading = replace(dataset.reading, label=None)
+        sources.reread(state.workspace, entry.key, reading, labels=read(name, content))
 
     uploader("Labels from a second file", "labels", add_labels)
 
@@ -136,6 +174,7 @@ def column_lists(entry: OpenData) -> None:
             wrap=True,
         )
         if picked != shown:
+            session().workspace.begin_step()
             _reread(session(), entry, name, tuple(_others(columns, picked) if inverse else picked))
             st.session_state["lists-turn"] += 1  # If the choice is refused, the list goes back.
             st.rerun()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pages.parts.figures.figure import Axis, Figure, Heat, Line, Marks, Rule
+from pages.parts.figures.figure import Axis, Figure, Heat, Line, Markers, Rule
 from peakscope.evaluation.sweeps import Curve, Grid
 from peakscope.evaluation.truth import Confusion
 from peakscope.methods.parameters import Number
@@ -26,7 +26,7 @@ def series(
     x: Axis,
     y: Axis,
     line: Line,
-    *more: Line | Marks | Rule,
+    *more: Line | Markers | Rule,
     hint: str = "",
     on_pick: Callable[[float], None] | None = None,
 ) -> Figure:
@@ -87,7 +87,7 @@ def heat_map(
         for p, at, values in zip(parameters, current, sides, strict=True)
         if at is not None
     ]
-    marker = [Marks(here[0], here[1], symbol="ring", radius=17)] if len(here) == 2 else []
+    marker = [Markers(here[0], here[1], symbol="ring", radius=17)] if len(here) == 2 else []
     digits = ".0f" if np.nanmax(grid.scores, initial=0) > 1 else "z.2f"
     xs, ys = np.meshgrid(*sides)
     return Figure(

@@ -6,30 +6,69 @@ import numpy as np
 
 from pages.parts.figures.figure import Colouring
 from pages.parts.figures.palette import CLUSTERS, MUTED, RAMP, WRONG, colour_of
-from pages.parts.state.choices import Display
 from peakscope.data.dataset import Dataset
 from peakscope.data.table import as_text
-from peakscope.evaluation.matching import keep_colours
 from peakscope.methods.registry import method_named
 from peakscope.runtime.arrays import Flags, Floats, Ints
+from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
 
 _NAMED_CLUSTERS = 300
 _MOST_CATEGORIES = 10
 _FADED = 0.16
+LISTED_COLUMNS = 1000
+_REGION_ROWS, _REGION_FEATURES, _REGION_SHARE = 2000, 100, 0.02
 
 
-def cluster_slots(display: Display, dataset: Dataset, labels: Ints) -> Ints:
-    """Each cluster's place in the palette: the one that most of its points had last time.
+def colour_options(dataset: Dataset, measures: Sequence[str] = ()) -> dict[str, str]:
+    options = {"cluster": "Result"}
+    if dataset.classes is not None:
+        options |= {"truth": "True label", "mistakes": "Mistakes"}
+    options |= {"density": "Density"} | {name: name.capitalize() for name in measures}
+    if dataset.table is not None and dataset.table.n_rows == dataset.size:
+        names = dataset.table.names[:LISTED_COLUMNS]
+        options |= {f"column:{position}": str(name) for position, name in enumerate(names)}
+    return options
 
-    The first clustering takes the colours of the true classes.
+
+@stage
+def cluster_slots(dataset: Dataset, labels: Ints) -> Ints:
+    """Each cluster's place in the palette: that of the first region of which it holds the most.
+
+    Regions depend on the data alone. So the same result always has the same colours, and a cluster
+    keeps its colour while a slider splits or merges others.
     """
-    if display.coloured is None:
-        display.coloured = labels, keep_colours(dataset.classes, labels)
-    elif display.coloured[0] is not labels:
-        before, slots = display.coloured
-        display.coloured = labels, keep_colours(slots_by_item(slots, before), labels)
-    return display.coloured[1]
+    slots = np.full(int(labels.max(initial=-1)) + 1, -1)
+    for slot, rows in enumerate(_colour_regions(dataset)):
+        held = labels[rows]
+        if len(held := held[held >= 0]) and slots[most := np.bincount(held).argmax()] < 0:
+            slots[most] = slot
+    unplaced = slots < 0
+    slots[unplaced] = np.setdiff1d(np.arange(len(slots)), slots)[: unplaced.sum()]
+    return slots
+
+
+@stage
+def _colour_regions(dataset: Dataset) -> list[Ints]:
+    """Items for each colour: the true classes, then patches spread out as k-means++ seeds are."""
+    rows = np.arange(dataset.size)[sampled_rows(dataset.size, _REGION_ROWS)]
+    regions = []
+    if dataset.classes is not None:
+        count = min(len(dataset.class_names), len(CLUSTERS))
+        regions = [rows[dataset.classes[rows] == code] for code in range(count)]
+    if dataset.bags:  # Bags are only ever classified.
+        return regions
+    width = dataset.X.shape[1]
+    points = dataset.X[np.ix_(rows, np.arange(width)[sampled_rows(width, _REGION_FEATURES)])]
+    points = points / (np.abs(points).max() or 1)
+    random, to_seeds = np.random.default_rng(0), np.full(len(rows), 4.0 * width)
+    while len(regions) < len(CLUSTERS) and to_seeds.any():
+        seed = random.choice(len(rows), p=to_seeds / to_seeds.sum())
+        distances = np.square(points - points[seed]).sum(axis=1)
+        nearest = np.argsort(distances, kind="stable")[: 1 + int(_REGION_SHARE * len(rows))]
+        regions.append(rows[nearest])
+        to_seeds = np.minimum(to_seeds, distances)
+    return regions
 
 
 def slots_by_item(slots: Ints, labels: Ints) -> Ints:

@@ -45,7 +45,7 @@ class Dots:
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
+class Markers:
     """A few points that stand out. The colour "ink" is that of the text."""
 
     x: ArrayLike
@@ -158,7 +158,7 @@ class Figure:
 
     key: str
     title: str
-    layers: Sequence[Dots | Marks | Segments | Line | Heat | Rule]
+    layers: Sequence[Dots | Markers | Segments | Line | Heat | Rule]
     x: Axis = Axis()
     y: Axis = Axis()
     z: Axis | None = None
@@ -188,7 +188,7 @@ class Figure:
             return float(low), float(high)
         if heats := self.of(Heat):
             return -0.5, heats[0].values.shape[name == "x"] - 0.5
-        parts = [getattr(layer, name) for layer in [*self.of(Dots), *self.of(Marks)]]
+        parts = [getattr(layer, name) for layer in [*self.of(Dots), *self.of(Markers)]]
         parts += [[rule.at] for rule in self.of(Rule) if rule.axis == name and not rule.name]
         parts += [getattr(part, name + end) for part in self.of(Segments) for end in "01"]
         for line in self.of(Line):

@@ -1,6 +1,8 @@
 """A figure as PNG or SVG for a paper: black on white, with the text kept as text in the SVG."""
 
 import io
+import math
+import re
 import threading
 import warnings
 from collections.abc import Sequence
@@ -15,11 +17,14 @@ from matplotlib.colors import LinearSegmentedColormap, to_rgba_array
 from matplotlib.figure import Figure as Sheet
 from matplotlib.lines import Line2D
 
-from pages.parts.figures.figure import Dots, Figure, Heat, Line, Marks, Rule, Segments
+from pages.parts.figures.figure import Dots, Figure, Heat, Line, Markers, Rule, Segments
 from pages.parts.figures.palette import ACCENT, MUTED, RAMP
 
 _VECTOR_DOTS = 20_000  # More would make an SVG that editors and TeX choke on.
 _LEGEND_ENTRIES = 20
+_LEVEL_NAMES_LENGTH = 45
+_LEAST_ARROW = 0.02  # As a share of the picture. Shorter ones are drawn without a head.
+_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _CHINESE_FONTS = (
     "Microsoft YaHei",
     "PingFang SC",
@@ -32,7 +37,13 @@ _CHINESE_FONTS = (
 _drawing = threading.Lock()  # matplotlib's settings belong to the process.
 
 
-def printed(figure: Figure, format: str, zoom: Sequence[Sequence[float]] | None = None) -> bytes:
+def printed(
+    figure: Figure,
+    format: str,
+    zoom: Sequence[Sequence[float]] | None = None,
+    eye: Sequence[float] | None = None,
+) -> bytes:
+    """`eye` is the point from which a 3-D figure is seen, relative to its centre."""
     installed = set(font_manager.get_font_names())
     style: Any = {
         "font.family": ["DejaVu Sans", *(name for name in _CHINESE_FONTS if name in installed)],
@@ -45,13 +56,17 @@ def printed(figure: Figure, format: str, zoom: Sequence[Sequence[float]] | None 
     with _drawing, mpl.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         sheet = Sheet(figsize=(5.2, 3.9), layout="constrained")
-        axes = sheet.add_subplot(projection="3d" if figure.z else None)
+        axes: Any = sheet.add_subplot(projection="3d" if figure.z else None)
         for layer in figure.layers:
             _PAINTERS[type(layer)](axes, figure, layer)
         _frame(axes, figure, zoom or [figure.limits("x"), figure.limits("y")])
+        if eye:
+            x, y, z = eye
+            elevation, azimuth = math.atan2(z, math.hypot(x, y)), math.atan2(y, x)
+            axes.view_init(math.degrees(elevation), math.degrees(azimuth))
         content = io.BytesIO()
         sheet.savefig(content, format=format, dpi=300, bbox_inches="tight")
-    return content.getvalue()
+    return _NOT_IN_XML.sub(b" ", content.getvalue()) if format == "svg" else content.getvalue()
 
 
 def _frame(axes: Any, figure: Figure, limits: Sequence[Sequence[float]]) -> None:
@@ -65,8 +80,8 @@ def _frame(axes: Any, figure: Figure, limits: Sequence[Sequence[float]]) -> None
     ):
         if (ticks := {} if axis.bare else axis.ticks(*ends)) is not None:
             drawn.set_ticks(list(ticks), list(ticks.values()))
-    if figure.x.names:
-        axes.tick_params("x", labelrotation=90 * (len("".join(figure.x.names)) > 45))
+    if len("".join(figure.x.names)) > _LEVEL_NAMES_LENGTH:
+        axes.tick_params("x", labelrotation=90)
     if 0 < len(entries := figure.legend()) <= _LEGEND_ENTRIES:
         handles = [Line2D([], [], marker="o", linestyle="", color=_colour(c)) for _, c in entries]
         names = [name for name, _ in entries]
@@ -93,15 +108,17 @@ def _dots(axes: Any, figure: Figure, dots: Dots) -> None:
         )
 
 
-def _marks(axes: Any, figure: Figure, marks: Marks) -> None:
-    x, y = figure.x.place(marks.x), figure.y.place(marks.y)
+def _markers(axes: Any, figure: Figure, markers: Markers) -> None:
+    x, y = figure.x.place(markers.x), figure.y.place(markers.y)
     if not len(x):
         return
-    colours = [_colour(marks.colours[i % len(marks.colours)]) for i in range(len(x))]
-    face, edge = ("none", colours) if marks.symbol in ("ring", "outline") else (colours, "black")
-    shape = "D" if marks.symbol == "diamond" else "o"
-    axes.scatter(x, y, s=marks.radius**2, marker=shape, facecolors=face, edgecolors=edge, zorder=3)
-    for text, *where in zip(marks.texts, x, y, strict=False):
+    colours = [_colour(markers.colours[i % len(markers.colours)]) for i in range(len(x))]
+    face, edge = ("none", colours) if markers.symbol in ("ring", "outline") else (colours, "black")
+    shape = "D" if markers.symbol == "diamond" else "o"
+    axes.scatter(
+        x, y, s=markers.radius**2, marker=shape, facecolors=face, edgecolors=edge, zorder=3
+    )
+    for text, *where in zip(markers.texts, x, y, strict=False):
         axes.annotate(text, where, (5, 0), textcoords="offset points", va="center", fontsize=7)
 
 
@@ -113,6 +130,19 @@ def _segments(axes: Any, figure: Figure, layer: Segments) -> None:
     lines = LineCollection(list(ends), colors=_colour(layer.colour), linewidths=0.6 * layer.width)
     lines.set(alpha=opacity, zorder=2 if layer.on_top else 0, rasterized=len(ends) > _VECTOR_DOTS)
     axes.add_collection(lines)
+    if layer.arrows:
+        _arrowheads(axes, figure, layer)
+
+
+def _arrowheads(axes: Any, figure: Figure, layer: Segments) -> None:
+    across, up = layer.x1 - layer.x0, layer.y1 - layer.y0
+    length = np.hypot(across / np.ptp(figure.limits("x")), up / np.ptp(figure.limits("y")))
+    if (long := length > _LEAST_ARROW).any():
+        share = _LEAST_ARROW / length[long]
+        tips = layer.x1[long], layer.y1[long], across[long] * share, up[long] * share
+        in_data_units = {"angles": "xy", "scale_units": "xy", "scale": 1, "pivot": "tip"}
+        look = {"color": _colour(layer.colour), "alpha": layer.opacity, "gid": "arrowheads"}
+        axes.quiver(*tips, width=0.002, headwidth=6, **in_data_units, **look)
 
 
 def _line(axes: Any, figure: Figure, line: Line) -> None:
@@ -145,11 +175,16 @@ def _rule(axes: Any, figure: Figure, rule: Rule) -> None:
     at = float(getattr(figure, rule.axis).place(rule.at))
     draw = axes.axvline if rule.axis == "x" else axes.axhline
     draw(at, color="0.4", linestyle="--", linewidth=0.8)
+    look = {"textcoords": "offset points", "fontsize": 7, "color": "0.3"}
+    if rule.axis == "x":
+        axes.annotate(rule.label, (at, 1), (3, -8), ("data", "axes fraction"), **look)
+    else:
+        axes.annotate(rule.label, (1, at), (0, 3), ("axes fraction", "data"), ha="right", **look)
 
 
 _PAINTERS: dict[type, Any] = {
     Dots: _dots,
-    Marks: _marks,
+    Markers: _markers,
     Segments: _segments,
     Line: _line,
     Heat: _heat,

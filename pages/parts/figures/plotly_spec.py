@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pages.parts.figures.figure import Axis, Dots, Figure, Heat, Line, Marks, Rule, Segments
+from pages.parts.figures.figure import Axis, Dots, Figure, Heat, Line, Markers, Rule, Segments
 from pages.parts.figures.palette import MUTED, RAMP
 
 Spec = dict[str, Any]
@@ -38,7 +38,7 @@ def browser_spec(figure: Figure) -> Spec:
         "traces": (traces or [_SELECTABLE]) if flat else list(map(_cloud, figure.of(Dots))),
         "dots": [_dots(dots) for dots in figure.of(Dots) if flat],
         "segments": [vars(segments) for segments in figure.of(Segments)],
-        "marks": [_marks(figure, marks) for marks in figure.of(Marks)],
+        "markers": [_markers(figure, markers) for markers in figure.of(Markers)],
         "rules": [
             {**vars(rule), "at": _listed(getattr(figure, rule.axis).place([rule.at]))[0]}
             for rule in figure.of(Rule)
@@ -164,8 +164,8 @@ def _cloud(dots: Dots) -> Spec:
     return {"type": "scatter3d", "mode": "markers", "hoverinfo": "x+y+z", "marker": marker, **axes}
 
 
-def _marks(figure: Figure, marks: Marks) -> Spec:
-    return {**vars(marks), "x": figure.x.place(marks.x), "y": figure.y.place(marks.y)}
+def _markers(figure: Figure, markers: Markers) -> Spec:
+    return {**vars(markers), "x": figure.x.place(markers.x), "y": figure.y.place(markers.y)}
 
 
 def _legend(figure: Figure) -> list[tuple[str, str]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pages.parts.figures.figure import Axis, Dots, Figure, Marks, Rule, Segments
+from pages.parts.figures.figure import Axis, Dots, Figure, Markers, Rule, Segments
 from pages.parts.state.choices import Display
 from peakscope.data.dataset import Dataset
 from peakscope.geometry.embedding.projection import classical_scaling, principal_components, tsne
@@ -15,6 +15,7 @@ from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
 
 _MOST_IN_3D = 30_000
+_FLATTEST_PICTURE = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Positions:
     def bare(self) -> "Positions":
         return replace(self, x_axis=Axis(bare=True), y_axis=Axis(bare=True))
 
-    def figure(self, layers: Sequence[Dots | Marks | Segments | Rule], **look: Any) -> Figure:
+    def figure(self, layers: Sequence[Dots | Markers | Segments | Rule], **look: Any) -> Figure:
         """With these axes. In 3-D only a sample of the first layer's dots is drawn."""
         usual: dict[str, Any] = {"view": self.name, "same_units": self.same_units, "tool": "zoom"}
         flat = Figure(layers=layers, x=self.x_axis, y=self.y_axis, **usual | look)
@@ -49,7 +50,9 @@ class Positions:
         codes = None if colouring.codes is None else colouring.codes[rows]
         colouring = replace(colouring, codes=codes, opacity=None)
         dots = Dots(self.x[rows], self.y[rows], colouring, z=self.z[rows])
-        hint = f"a sample of {len(rows):,} · " * (len(rows) < len(self.x)) + "drag to turn"
+        hint = "drag to turn"
+        if len(rows) < len(self.x):
+            hint = f"a sample of {len(rows):,} · {hint}"
         return replace(flat, key=f"{flat.key}-3d", layers=[dots], z=self.z_axis, hint=hint)
 
     def path(self, rows: Ints) -> Segments:
@@ -115,7 +118,9 @@ def _by_columns(dataset: Dataset, columns: tuple[int, ...], name: str) -> Positi
     values = [X[:, column] for column in columns]
     # Equal units show distances truly, unless they would flatten the picture to a line.
     narrow, *_, wide = sorted(float(np.ptp(column)) for column in values)
-    return _positions(values, [names[column] for column in columns], name, wide < 6 * narrow)
+    return _positions(
+        values, [names[column] for column in columns], name, wide < _FLATTEST_PICTURE * narrow
+    )
 
 
 def _positions(

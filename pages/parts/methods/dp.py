@@ -27,6 +27,9 @@ _FRAMES = (0.1, 0.25, 0.45, 0.7, 1.0)
 
 def steps(page: Page) -> list[Step]:
     result, (formula, counting) = page.result, _DENSITY[page.settings["kernel"]]
+    if page.settings["kernel"] != "knn":
+        formula = rf"d_c=r\cdot\max d_{{ij}}\qquad {formula}"
+        counting += f" Here d_c = {result.dc:.3g}."
     assignment = [
         Step(
             "Assignment",
@@ -41,9 +44,8 @@ def steps(page: Page) -> list[Step]:
     return [
         Step(
             "Density",
-            rf"d_c=r\cdot\max d_{{ij}}\qquad {formula}",
-            f"A point's density says how crowded it is around it. {counting} Here d_c = "
-            f"{result.dc:.3g}.",
+            formula,
+            f"A point's density says how crowded it is around it. {counting}",
             partial(_density, page),
         ),
         Step(
@@ -85,10 +87,10 @@ def _density(page: Page) -> list[Figure]:
     x, y = at.x[row] + result.dc * np.cos(angles), at.y[row] + result.dc * np.sin(angles)
     # A circle is true only where the picture's distances are the data's.
     true_to_scale = page.dataset.X.shape[1] == 2 and page.settings["metric"] == "euclidean"
-    circle = [
-        Segments(x[:-1], y[:-1], x[1:], y[1:], width=2, opacity=1, on_top=True)
-    ] * true_to_scale
-    hint = "the circle's radius is d_c · click a point to move it" * true_to_scale
+    circle, hint = [], ""
+    if true_to_scale and page.settings["kernel"] != "knn":
+        circle = [Segments(x[:-1], y[:-1], x[1:], y[1:], width=2, opacity=1, on_top=True)]
+        hint = "the circle's radius is d_c · click a point to move it"
     return [page.scatter(*circle, colouring=by_value(result.rho, "ρ"), title="Density", hint=hint)]
 
 
@@ -102,10 +104,10 @@ def _graph(page: Page, with_centres: bool) -> list[Figure]:
     result, at = page.result, page.positions
     colouring = GREY if with_centres else by_value(result.rho, "ρ")
     centres = result.centers if with_centres else result.centers[:0]
-    in_graph = page.marks(centres, result.rho, result.delta, numbered=True)
+    in_graph = page.markers(centres, result.rho, result.delta, numbered=True)
     return [
         page.scatter(
-            page.marks(centres, at.x, at.y, numbered=True), colouring=colouring, title="Data"
+            page.markers(centres, at.x, at.y, numbered=True), colouring=colouring, title="Data"
         ),
         page.decision_graph(result.rho, result.delta, in_graph, colouring=colouring, tool="zoom"),
     ]
@@ -118,7 +120,7 @@ def _assignment(page: Page, share: float) -> list[Figure]:
     parent = result.master.copy()
     parent[result.centers] = -1
     lines, hint = arrows(at, parent, result.ranking)
-    layers = replace(lines, opacity=0.3), page.marks(result.centers, at.x, at.y)
+    layers = replace(lines, opacity=0.3), page.markers(result.centers, at.x, at.y)
     return [page.scatter(*layers, colouring=replace(page.clusters, codes=reached), hint=hint)]
 
 
@@ -127,5 +129,5 @@ def _halo(page: Page) -> list[Figure]:
     assert halo is not None
     colouring, hint = replace(page.clusters, opacity=fading(halo)), f"{halo.sum():,} halo points"
     return [
-        page.scatter(page.marks(page.result.centers, at.x, at.y), colouring=colouring, hint=hint)
+        page.scatter(page.markers(page.result.centers, at.x, at.y), colouring=colouring, hint=hint)
     ]

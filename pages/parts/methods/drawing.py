@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pages.parts.figures.figure import GREY, Figure, Marks, Segments
+from pages.parts.figures.figure import GREY, Figure, Markers, Segments
 from pages.parts.figures.positions import Positions
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import Step
@@ -53,7 +53,7 @@ def depths(parent: Ints, roots: Ints) -> Ints:
     return depth
 
 
-def graph_step(page: ResultPage[Any], *layers: Marks) -> Step:
+def graph_step(page: ResultPage[Any], *layers: Markers) -> Step:
     """The first step of spectral clustering and of LGC."""
     kind, sigma = page.settings["graph"], page.settings["sigma"]
     joined = {

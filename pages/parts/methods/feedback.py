@@ -12,12 +12,12 @@ from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.figures import colourings
 from pages.parts.figures.charts import series
-from pages.parts.figures.figure import Axis, Figure, Line, Marks
+from pages.parts.figures.figure import Axis, Figure, Line, Markers
 from pages.parts.figures.palette import CLUSTERS, MUTED
 from pages.parts.shell.page import ResultPage, SettingsPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state import sources
-from pages.parts.state.workspace import OpenData
+from pages.parts.state.workspace import Workspace
 from peakscope.data.columns.marks import marked_rows, reading_without
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import DataError
@@ -30,7 +30,8 @@ from peakscope.runtime.stages import stage
 
 Page = ResultPage[FeedbackResult]
 
-_MOST_MARKED = 2000
+_MOST_RINGS = 2000
+_MOST_MARKED_SHARE = 0.2
 _LISTED_CANDIDATES = 1000
 
 
@@ -41,6 +42,7 @@ def feedback_plan(
         method="feedback",
         main=("threshold", "silhouette", "n_trials", "max_clusters"),
         hidden=("targets",),
+        kept_by_reset=("targets",),
         pictures=_clusterings,
         insets=_trials,
         heat_maps=(("k", "max_clusters"),),
@@ -58,32 +60,33 @@ def _mark_columns(dataset: Dataset) -> list[str]:
     return [column.name for column in ordered if len(column.coded[1]) <= 2]
 
 
-def _take_targets(entry: OpenData, column: str) -> None:
+def _take_targets(workspace: Workspace, key: str, column: str) -> None:
+    entry = workspace.choices.data[key]
     rows = marked_rows(entry.dataset, column)
     if (reading := reading_without(entry.dataset, column)) != entry.dataset.reading:
-        sources.reread(entry, reading)
-        entry.display.variant = "feedback"
-    tuning = entry.tuning("feedback")
-    tuning.set({**tuning.settings, "targets": rows})
+        sources.reread(workspace, key, reading)
+    settings = {**entry.choices_for("feedback").settings, "targets": rows}
+    workspace.update_data(key, lambda now: now.with_method("feedback", settings=settings))
 
 
-def start_with_marked_rows(entry: OpenData) -> None:
+def start_with_marked_rows(workspace: Workspace, key: str) -> None:
     """A label that only marks a few rows is what feedback is for, so these become the targets."""
+    entry = workspace.choices.data[key]
     dataset, label = entry.dataset, entry.dataset.resolved.label
-    if label and label in _mark_columns(dataset) and not entry.tuning("feedback").settings:
+    if label and label in _mark_columns(dataset) and not entry.choices_for("feedback").settings:
         with suppress(DataError):  # Two named classes are not marks.
-            if len(marked_rows(dataset, label)) <= dataset.size / 5:
-                _take_targets(entry, label)
+            if len(marked_rows(dataset, label)) <= _MOST_MARKED_SHARE * dataset.size:
+                _take_targets(workspace, key, label)
 
 
 def _target_controls(page: SettingsPage[FeedbackResult]) -> list[Control]:
-    entry, count = page.session.workspace.entry, len(page.settings["targets"] or ())
+    workspace, count = page.session.workspace, len(page.settings["targets"] or ())
 
     def choose(key: str) -> None:
         if key == "none":
             page.change(targets=None)
         elif key.startswith("column:"):
-            take = partial(_take_targets, entry, key.removeprefix("column:"))
+            take = partial(_take_targets, workspace, page.entry.key, key.removeprefix("column:"))
             page.session.ask("Marking the targets", take)
 
     options = {"marked": f"{count:,} rows"} if count else {}
@@ -96,18 +99,18 @@ def _target_controls(page: SettingsPage[FeedbackResult]) -> list[Control]:
 
 def _clusterings(page: Page) -> list[Figure]:
     result, at, targets = page.result, page.positions, page.settings["targets"] or ()
-    rows = np.array(targets[:_MOST_MARKED], int)
-    marks = Marks(at.x[rows], at.y[rows], symbol="ring", radius=6)
+    rows = np.array(targets[:_MOST_RINGS], int)
+    rings = Markers(at.x[rows], at.y[rows], symbol="ring", radius=6)
 
     def add(polygon: Floats) -> None:
-        present = page.tuning.settings.get("targets", ())
+        present = page.latest_choices.settings.get("targets", ())
         page.change(targets=[*present, *rows_inside(polygon, at.x, at.y).tolist()] or None)
 
-    slots = colourings.cluster_slots(page.display, page.dataset, result.labels)
+    slots = colourings.cluster_slots(page.dataset, result.labels)
     by_median = keep_colours(colourings.slots_by_item(slots, result.labels), result.median_labels)
     return [
         page.scatter(
-            marks,
+            rings,
             title=f"Weighted mean: {page.headline}",
             hint="rings are targets · lasso to add more"
             if targets
@@ -117,7 +120,7 @@ def _clusterings(page: Page) -> list[Figure]:
             weight=1,
         ),
         page.scatter(
-            marks,
+            rings,
             key="median",
             title=f"Median: {result.median_count} clusters",
             colouring=colourings.by_cluster(result.median_labels, by_median),
@@ -165,9 +168,8 @@ def _candidates(page: Page) -> None:
     ranking |= {} if names is None else {"name": names[rows]}
     ranking |= {"frequency": result.candidate_frequency[rows], "target": np.isin(rows, targets)}
     words = "Rows by the share of trials in which they were in the cluster with the most targets."
-    with st.container(horizontal=True, vertical_alignment="center"):
-        controls.panel("about-candidates", [controls.text("what", words)])
-        controls.download("Ranking", partial(export_table, ranking), "candidates.csv")
+    download = controls.download("Ranking", partial(export_table, ranking), "candidates.csv")
+    controls.panel("about-candidates", [controls.text("what", words), download], row=True)
     shown = {name: values[:_LISTED_CANDIDATES] for name, values in ranking.items()}
     bar = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
     st.dataframe(

@@ -13,7 +13,7 @@ from pages.parts.figures.figure import GREY
 from pages.parts.shell.data_picker import go_to, use_sample, way_forward
 from pages.parts.shell.page import ResultPage, SettingsPage
 from pages.parts.state.work import work
-from peakscope.data.errors import listed
+from peakscope.data.errors import counted, listed
 from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.contract import Result
 from peakscope.methods.lgc.method import LGCResult
@@ -34,27 +34,44 @@ def given_pairs(page: ResultPage[LGCResult]) -> Pairs:
     }
 
 
+def _classes(page: SettingsPage[Any]) -> dict[str, str]:
+    """By name, the colours of the classes that points can be given."""
+    colours = page.class_colours([name for _, name in page.settings["given"] or ()])
+    return colours or page.class_colours(_FIRST_CLASSES)
+
+
+def _brush(page: SettingsPage[Any]) -> str | None:
+    """The class picked now. Where there are no labels at all, there is nothing else to do."""
+    brush = page.latest.display.brush
+    if brush is None and not (page.dataset.class_names or page.settings["given"]):
+        return next(iter(_classes(page)))
+    return brush
+
+
 def brushes(page: SettingsPage[Any]) -> list[Control]:
-    display = page.display
-    by_hand = [name for _, name in page.settings["given"] or ()]
-    display.typed_classes = tuple(dict.fromkeys([*display.typed_classes, *by_hand]))
-    colours = dict(list(page.class_colours().items())[-_MOST_BRUSHES:])
+    colours = dict(list(_classes(page).items())[-_MOST_BRUSHES:])
 
     def choose(name: str) -> None:
-        display.brush = name or None
+        page.change_display(brush=name or None)
 
     def add(typed: str) -> None:
         if name := typed.strip():
-            display.typed_classes, display.brush = (*display.typed_classes, name), name
+            _keep_classes(page, name)
 
     def watch() -> None:
-        page.tuning.view, page.tuning.step, page.tuning.playing = "steps", 1, True
+        page.change_tab(view="steps", step=1, playing=True)
 
     options = {_INSPECT: "Inspect"} | {name: name for name in colours}
+    by_hand = []
+    if given := page.settings["given"]:
+        count = controls.text("count", f"{counted(len(given), 'label')} set by hand", "beside")
+        drop = controls.button("drop-labels", "Drop", lambda: page.change(given=None))
+        by_hand.append(controls.group("by-hand", [count, drop]))
     return [
+        *by_hand,
         controls.text("how", "Pick a class, then click or lasso points.", "faint"),
         controls.tabs(
-            "brush", options, display.brush or _INSPECT, choose, "swatches", ["", *colours.values()]
+            "brush", options, _brush(page) or _INSPECT, choose, "swatches", ["", *colours.values()]
         ),
         controls.group(
             "class-tools",
@@ -66,40 +83,48 @@ def brushes(page: SettingsPage[Any]) -> list[Control]:
     ]
 
 
+def _keep_classes(page: SettingsPage[Any], brush: str) -> None:
+    """Classes on offer stay on offer, in their colours, even while no point has them."""
+    names = dict.fromkeys([*_classes(page), *page.latest.display.typed_classes, brush])
+    typed = tuple(name for name in names if name not in page.dataset.class_names)
+    page.change_display(typed_classes=typed, brush=brush)
+
+
 def gestures(page: ResultPage[Any], shown: Pairs) -> dict[str, Any]:
-    """What a click and a lasso do on the scatter while a class is picked."""
-    brush, at = page.display.brush, page.positions
-    if brush is None:
-        return {}
+    """A click and a lasso on the scatter give the class that is picked by then, if one is."""
+    at = page.positions
 
     def pairs() -> dict[int, str]:
-        return dict(page.tuning.settings.get("given") or shown())
+        return dict(page.latest_choices.settings.get("given") or shown())
 
     def click(row: int, *_: float) -> None:
-        if row >= 0:
+        if (brush := _brush(page)) is None:
+            page.inspect(row)
+        elif row >= 0:
             given = pairs()
             if given.pop(row, None) != brush:  # A second click takes the label off.
                 given[row] = brush
+            _keep_classes(page, brush)
             page.change(given=given or None)
 
     def select(polygon: Floats) -> None:
-        if rows := rows_inside(polygon, at.x, at.y).tolist():
+        if (brush := _brush(page)) is None:
+            page.select(at, polygon)
+        elif rows := rows_inside(polygon, at.x, at.y).tolist():
+            _keep_classes(page, brush)
             page.change(given=pairs() | dict.fromkeys(rows, brush))
 
-    return {"on_click": click, "on_select": select, "tool": "lasso"}
+    return {"on_click": click, "on_select": select, "tool": "lasso" if _brush(page) else "zoom"}
 
 
 def ask_for_labels(page: SettingsPage[Any]) -> bool:
     if page.dataset.class_names or page.settings["given"]:
         return False
-    display = page.display
-    display.typed_classes = display.typed_classes or _FIRST_CLASSES
-    display.brush = display.brush or display.typed_classes[0]
     with st.sidebar:
         controls.panel("settings", brushes(page))
     way_forward(
         "LGC spreads a few labels to all the other rows, and this data has none. Click a point "
-        f"below to give it the class {listed([display.brush])}, then pick another class in the "
+        f"below to give it the class {listed([_brush(page)])}, then pick another class in the "
         "sidebar.",
         use_sample("moons"),
         go_to("Choose a label column", "data"),

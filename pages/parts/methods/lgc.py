@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from pages.parts.figures.figure import Figure, Marks
+from pages.parts.figures.figure import Figure, Markers
 from pages.parts.methods.drawing import graph_step
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import Step
@@ -19,9 +19,9 @@ Page = ResultPage[LGCResult]
 _ITERATIONS = (*range(13), 14, 16, 18, 20, 24, 28, 34, 40, 50, 65, 80, 100, 150, 200)
 
 
-def given_marks(page: Page) -> Marks:
+def given_markers(page: Page) -> Markers:
     given, at = page.result.given, page.positions
-    return page.marks(given.rows, at.x, at.y, codes=given.classes, symbol="diamond")
+    return page.markers(given.rows, at.x, at.y, codes=given.classes, symbol="diamond")
 
 
 @stage
@@ -43,7 +43,7 @@ def steps(page: Page) -> list[Step]:
         for t in _ITERATIONS
     ]
     return [
-        graph_step(page, given_marks(page)),
+        graph_step(page, given_markers(page)),
         *spreading,
         Step(
             "Limit",
@@ -60,4 +60,4 @@ def _state(page: Page, iteration: int | None) -> list[Figure]:
     colouring = replace(page.clusters, codes=spread.labels, opacity=certainty(spread))
     title = "The limit" if iteration is None else f"Iteration {iteration}"
     reached = f"{np.mean(spread.labels >= 0):.0%} reached"
-    return [page.scatter(given_marks(page), colouring=colouring, title=title, hint=reached)]
+    return [page.scatter(given_markers(page), colouring=colouring, title=title, hint=reached)]

@@ -1,5 +1,6 @@
 """The SMDP tab that classifies the bags of a second file."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,8 +10,8 @@ from pages.parts.bridge import controls
 from pages.parts.shell.data_picker import uploader
 from pages.parts.shell.page import ResultPage
 from pages.parts.state.work import work
-from peakscope.data.errors import DataError, listed
-from peakscope.data.export import export
+from peakscope.data.errors import DataError, counted, listed
+from peakscope.data.export import export_table
 from peakscope.data.loading import interpret, read
 from peakscope.data.reading import Reading
 from peakscope.evaluation.outcome import result_columns
@@ -21,7 +22,7 @@ _LISTED = 2000
 
 
 def classify_new_bags(page: ResultPage[SMDPResult]) -> None:
-    entry, dataset = page.session.workspace.entry, page.dataset
+    entry, dataset = page.entry, page.dataset
 
     def take(name: str, content: bytes) -> None:
         source = read(name, content)
@@ -31,7 +32,7 @@ def classify_new_bags(page: ResultPage[SMDPResult]) -> None:
                 raise DataError("It holds no bags. Give it the same layout as the training file.")
             new = interpret(source, Reading(kind="bags", bag=column))
         classify(dataset, new, **page.settings)  # Refuse it now, and keep the last file.
-        entry.new_bags = new
+        page.update(lambda now: replace(now, new_bags=new))
 
     words = (
         "Drop a file of new bags with the same features. They are classified by SMDP trained, with "
@@ -47,16 +48,16 @@ def classify_new_bags(page: ResultPage[SMDPResult]) -> None:
         "bag": np.arange(new.size) if new.item_names is None else new.item_names,
         "predicted": predicted,
     }
-    summary = f"{new.size:,} bags from {listed([new.name])}."
+    summary = f"{counted(new.size, 'bag')} from {listed([new.name])}."
     if new.classes is not None and (known := new.classes >= 0).any():
         table["label"] = np.array([*new.class_names, ""], object)[new.classes]
-        right = np.mean(table["label"][known] == predicted[known])
+        names = np.array([*result.class_names, ""], object)[result.labels]
+        right = np.mean(table["label"][known] == names[known])
         summary += f" {right:.1%} match the file's own labels."
-    with st.container(horizontal=True, vertical_alignment="center"):
-        controls.panel("new-bags-summary", [controls.text("summary", summary, "lead")])
-        controls.download(
-            "Predictions", partial(export, new, {"predicted": predicted}, "csv"), "predictions.csv"
-        )
+    download = controls.download("Predictions", partial(export_table, table), "predictions.csv")
+    controls.panel(
+        "new-bags-summary", [controls.text("summary", summary, "lead"), download], row=True
+    )
     st.dataframe(
         {name: values[:_LISTED] for name, values in table.items()}, hide_index=True, row_height=28
     )

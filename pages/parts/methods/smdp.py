@@ -7,7 +7,7 @@ import numpy as np
 
 from pages.parts.figures.charts import matrix, series
 from pages.parts.figures.colourings import by_class
-from pages.parts.figures.figure import Axis, Colouring, Dots, Figure, Line, Marks, Rule, Segments
+from pages.parts.figures.figure import Axis, Colouring, Dots, Figure, Line, Markers, Rule, Segments
 from pages.parts.figures.palette import MUTED, colour_of
 from pages.parts.figures.positions import instance_positions
 from pages.parts.shell.page import ResultPage
@@ -77,16 +77,16 @@ def nearest_representatives(result: SMDPResult, bag: int) -> list[int]:
     return [int(other) for other in nearest[nearest != bag][:_NEAREST]]
 
 
-def _representatives(page: Page, x: Any, y: Any) -> Marks:
+def _representatives(page: Page, x: Any, y: Any) -> Markers:
     rows = page.result.centers[:3000]
-    return Marks(
+    return Markers(
         x[rows], y[rows], symbol="outline", radius=5.5 if page.dataset.size < 1000 else 2.5
     )
 
 
 def bag_map(page: Page, bag: int | None = None, marked: bool = True) -> Figure:
     at, count = page.positions, len(page.result.centers)
-    layers: list[Marks | Segments] = [_representatives(page, at.x, at.y)] if marked else []
+    layers: list[Markers | Segments] = [_representatives(page, at.x, at.y)] if marked else []
     if bag is not None:
         others = np.array(nearest_representatives(page.result, bag), int)
         layers.append(

@@ -6,7 +6,7 @@ import numpy as np
 
 from pages.parts.figures.charts import series
 from pages.parts.figures.colourings import by_value
-from pages.parts.figures.figure import Axis, Colouring, Figure, Line, Marks, Rule, Segments
+from pages.parts.figures.figure import Axis, Colouring, Figure, Line, Markers, Rule, Segments
 from pages.parts.figures.palette import CLUSTERS
 from pages.parts.methods.drawing import arrows
 from pages.parts.shell.page import ResultPage
@@ -22,7 +22,7 @@ _MOST_LEAVES = 200
 def steps(page: Page) -> list[Step]:
     result, at = page.result, page.positions
     parts = Colouring(result.sub_labels, CLUSTERS)
-    peaks = Marks(at.x[result.peaks[:400]], at.y[result.peaks[:400]], radius=3.5)
+    peaks = Markers(at.x[result.peaks[:400]], at.y[result.peaks[:400]], radius=3.5)
     of_parts = f"{len(result.peaks):,} sub-clusters"
 
     def trees() -> list[Figure]:
@@ -151,9 +151,9 @@ def _dendrogram(page: Page, cut: bool) -> Figure:
     )
     shown = min(leaves, _MOST_LEAVES)
     colours = [palette[code % len(palette)] for code in codes[:shown]]
-    layers: list[Segments | Marks | Rule] = [
+    layers: list[Segments | Markers | Rule] = [
         brackets,
-        Marks(x[:shown], np.zeros(shown), colours, radius=4),
+        Markers(x[:shown], np.zeros(shown), colours, radius=4),
     ]
     if cut:
         done = leaves - result.chosen["n_clusters"]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pages.parts.figures.charts import matrix, series
-from pages.parts.figures.figure import GREY, Axis, Colouring, Figure, Line, Marks, Rule
+from pages.parts.figures.figure import GREY, Axis, Colouring, Figure, Line, Markers, Rule
 from pages.parts.figures.positions import Positions, identity
 from pages.parts.methods.drawing import graph_step
 from pages.parts.shell.page import LONE_DOT_RADIUS, ResultPage
@@ -75,7 +75,7 @@ def embedding(page: Page, means: bool = False, colouring: Colouring | None = Non
     if means:
         sizes = np.maximum(np.bincount(labels), 1)
         mean_x, mean_y = (np.bincount(labels, side) / sizes for side in (x, y))
-        layers.append(Marks(mean_x, mean_y, symbol="ring", radius=10))
+        layers.append(Markers(mean_x, mean_y, symbol="ring", radius=10))
     name = "eigenvector" if width <= 2 else "PC"
     return page.linked(
         Positions(x, y, Axis(f"{name} 1"), Axis(f"{name} 2"), identity(page.dataset)),
@@ -84,7 +84,7 @@ def embedding(page: Page, means: bool = False, colouring: Colouring | None = Non
         least_radius=LONE_DOT_RADIUS,
         key="embedding",
         title="Embedding",
-        hint=f"{width} eigenvectors, flattened by PCA" * (width > 2),
+        hint=f"{width} eigenvectors, flattened by PCA" if width > 2 else "",
     )
 
 

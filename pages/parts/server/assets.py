@@ -44,9 +44,13 @@ def _serve(request: Request) -> Response:
     return Response(_compressed(path), media_type=_MEDIA_TYPES[path.suffix], headers=headers)
 
 
-def routes(short_run: Callable[[Request], Awaitable[Response]]) -> list[Route]:
+Endpoint = Callable[[Request], Awaitable[Response]]
+
+
+def routes(short_run: Endpoint, download: Endpoint) -> list[Route]:
     folder = f"/{st.get_option('server.baseUrlPath').strip('/')}/{FOLDER}".replace("//", "/")
     return [
         Route(f"{folder}/live", short_run, methods=["POST"]),
+        Route(f"{folder}/files/{{key}}", download),
         Route(f"{folder}/{{name}}", _serve),
     ]

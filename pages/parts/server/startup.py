@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 
+from pages.parts.server import hosts, internals
 from pages.parts.server.warmup import warm_up
 from peakscope.runtime.memory import keep_heap_small
 
@@ -17,8 +17,7 @@ from peakscope.runtime.memory import keep_heap_small
 @asynccontextmanager
 async def lifespan(modules: Sequence[str], _: st.App) -> AsyncIterator[None]:
     """`modules` are imported while the browser starts."""
-    # Starlette would move an upload of over 1 MB to a temporary file.
-    MultiPartParser.spool_max_size = 2**20 * (st.get_option("server.maxUploadSize") + 1)
+    internals.prepare_server(hosts.LOOPBACK_NAMES)
     keep_heap_small()
     threading.Thread(target=_in_background, args=(modules,), daemon=True).start()
     host = st.get_option("server.address")

@@ -1,4 +1,4 @@
-"""The top of the sidebar: which data is in use, and a place to drop a file."""
+"""The top of the sidebar: which data is in use, a place to drop a file, and Undo and Redo."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
+from pages.parts.server.internals import release_uploads
 from pages.parts.state import sources
 from pages.parts.state.session import Session, session
 from pages.parts.state.work import Stopped, work
@@ -19,8 +19,11 @@ from peakscope.data.errors import listed
 from peakscope.data.reading import CHOICES
 from peakscope.data.samples import SAMPLES
 from peakscope.methods.contract import Method
-from peakscope.methods.registry import first_method_for
+from peakscope.methods.registry import first_method_for, methods_on
 from peakscope.runtime.stages import StageCache
+
+# What browsers write in the name of an upload.
+_NAME_ESCAPES = {"%22": '"', "%0D": " ", "%0A": " "}
 
 
 def pick_data() -> None:
@@ -28,24 +31,57 @@ def pick_data() -> None:
     picker = st.container()
     uploader("Drop a file, or a scene", "upload", partial(_open, state))
     workspace = state.workspace
-    options = workspace.titles()
+    choices = workspace.choices
 
     def choose(key: str) -> None:
-        if key in workspace.entries:
-            workspace.current = key
+        if entry := workspace.choices.data.get(key):
+            workspace.use(entry)
         else:
             state.ask("Opening the sample", partial(sources.open_sample, workspace, key))
 
-    blurb = SAMPLES[workspace.current].blurb if workspace.current in SAMPLES else ""
-    items = [controls.select("data", "Data", options, workspace.current, choose, blurb)]
+    blurb = SAMPLES[choices.current].blurb if choices.current in SAMPLES else ""
+    items = [controls.select("data", "Data", choices.titles(), choices.current, choose, blurb)]
+    if workspace.question:
+        items += _question(state, workspace.question)
+    if workspace.scene:
+        items += [
+            controls.text(
+                "scene", f"A scene waits for {listed([workspace.scene.data.name])}.", "note"
+            ),
+            controls.button(
+                "leave-scene", "Leave this scene", partial(setattr, workspace, "scene", None)
+            ),
+        ]
     with picker:
-        controls.panel(
-            "data", items + (_question(state, workspace.question) if workspace.question else [])
-        )
+        controls.panel("data", items)
+    controls.panel("history", _history(state), row=True)
+
+
+def _history(state: Session) -> list[Control]:
+    workspace, entry = state.workspace, state.workspace.entry
+
+    def travel(move: Callable[[], None]) -> None:
+        move()
+        if workspace.choices.page != state.page:
+            variant, page = workspace.entry.display.variant, workspace.choices.page
+            state.destination = variant if variant in methods_on(page) else page
+
+    def close() -> None:
+        state.cache = StageCache()
+        sources.close(workspace, entry.key)
+
+    undo, redo = partial(travel, workspace.undo), partial(travel, workspace.redo)
+    buttons = [
+        controls.button("undo", "Undo", undo, disabled=not workspace.past, help="Ctrl+Z"),
+        controls.button("redo", "Redo", redo, disabled=not workspace.future, help="Ctrl+Shift+Z"),
+    ]
+    if entry.is_upload:
+        closing = partial(state.ask, "Closing the data", close)
+        buttons.append(controls.button("close", "Close data", closing))
+    return buttons
 
 
 def _open(state: Session, name: str, content: bytes) -> None:
-    state.cache = StageCache()  # It would keep the uploads that give way to this one.
     state.destination = sources.open_upload(state.workspace, name, content)
 
 
@@ -57,18 +93,20 @@ def uploader(label: str, key: str, use: Callable[[str, bytes], None]) -> None:
     )
     if not files:
         return
-    state.problem, state.paused = None, False
+    state.problem = None
+    state.stopped_pages.clear()
+    state.workspace.begin_step()
     # A scene comes last, when the files that it needs are there.
     for file in sorted(files, key=lambda file: file.name.lower().endswith(".json")):
+        name = file.name
+        for escape, character in _NAME_ESCAPES.items():
+            name = name.replace(escape, character)
         try:
-            work("Reading the file", partial(use, file.name, file.getvalue()))
+            work("Reading the file", partial(use, name, file.getvalue()))
         except (ValueError, Stopped) as error:
-            state.problem = f"{listed([file.name])}: {error}"
+            state.problem = f"{state.problem or ''} {listed([name])}: {error}".lstrip()
     st.session_state[f"{key}-turn"] = turn + 1
-    if context := get_script_run_ctx():  # Streamlit would keep every file until the session ends.
-        manager: Any = context.uploaded_file_mgr
-        for file in files:
-            manager.remove_file(context.session_id, file.file_id)
+    release_uploads(files)
     st.rerun()
 
 

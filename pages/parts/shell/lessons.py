@@ -1,14 +1,17 @@
-"""Lessons: each makes one point with a few scenes, and stays on show while they are open."""
+"""Lessons: each makes one point with a few examples, and stays on show while they are open."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
-from pages.parts.state import address
+from pages.parts.state import address, sources
+from pages.parts.state.choices import LESSON_DATA, OpenLesson
 from pages.parts.state.session import Session
-from peakscope.methods.registry import METHODS
+from pages.parts.state.workspace import Workspace
+from peakscope.methods.registry import METHODS, method_named
 
 
 class Example(NamedTuple):
@@ -22,7 +25,7 @@ class Example(NamedTuple):
 class Lesson(NamedTuple):
     title: str
     point: str
-    scenes: tuple[Example, ...]
+    examples: tuple[Example, ...]
 
 
 LESSONS = (
@@ -119,38 +122,57 @@ LESSONS = (
 )
 
 
-def link_of(scene: Example) -> dict[str, str]:
-    return dict(parse_qsl(scene.query))
+def link_of(example: Example) -> dict[str, str]:
+    return dict(parse_qsl(example.query))
 
 
-def scene_buttons(state: Session, lesson: Lesson, current: Example | None = None) -> list[Control]:
-    def begin(scene: Example) -> None:
-        state.ask(
-            "Opening the lesson",
-            partial(address.follow, state.workspace, link_of(scene), scene.method),
-        )
-        state.workspace.choices["lesson"], state.destination = (lesson, scene), scene.method
+def open_example(workspace: Workspace, lesson: Lesson, example: Example) -> None:
+    """On a copy of the sample, so that it opens clean and the user's own work on it stays."""
+    link, choices = link_of(example), workspace.choices
+    sample = sources.sample_entry(link["sample"])
+    copy = replace(sample, key=LESSON_DATA, title=f"Lesson: {sample.title}")
+    before = choices.current
+    if choices.lesson and before == LESSON_DATA:
+        before = choices.lesson.data_before
+    workspace.use(address.with_scene(copy, link, method_named(example.method)))
+    workspace.change(
+        lesson=OpenLesson(LESSONS.index(lesson), lesson.examples.index(example), before)
+    )
+
+
+def end_lesson(workspace: Workspace) -> None:
+    if lesson := workspace.choices.lesson:
+        if before := workspace.choices.data.get(lesson.data_before):
+            workspace.use(before)
+        sources.close(workspace, LESSON_DATA)
+        workspace.change(lesson=None)
+
+
+def example_buttons(
+    state: Session, lesson: Lesson, current: Example | None = None
+) -> list[Control]:
+    def begin(example: Example) -> None:
+        state.ask("Opening the lesson", partial(open_example, state.workspace, lesson, example))
+        state.destination = example.method
 
     return [
         controls.button(
-            f"scene-{number}", scene.label, partial(begin, scene), primary=scene == current
+            f"example-{number}", example.label, partial(begin, example), primary=example == current
         )
-        for number, scene in enumerate(lesson.scenes)
+        for number, example in enumerate(lesson.examples)
     ]
 
 
 def banner(state: Session, page: str) -> None:
-    """The open lesson's point and scenes, for as long as its data and page are in use."""
+    """The open lesson's point and examples, while its data and page are in use."""
     choices = state.workspace.choices
-    lesson, scene = choices.get("lesson", (None, None))
-    if lesson is None or (page, state.workspace.current) != (
-        METHODS[scene.method].page,
-        link_of(scene)["sample"],
-    ):
-        choices.pop("lesson", None)
+    if choices.lesson is None or choices.current != LESSON_DATA:
         return
-    close = controls.button(
-        "close", "✕", partial(choices.pop, "lesson", None), help="End the lesson"
-    )
+    lesson = LESSONS[choices.lesson.number]
+    example = lesson.examples[choices.lesson.example]
+    if page != METHODS[example.method].page:
+        return
+    ending = partial(state.ask, "Ending the lesson", partial(end_lesson, state.workspace))
+    close = controls.button("close", "✕", ending, help="End the lesson, and go back to your work")
     point = controls.text("point", lesson.point, "beside", f"{lesson.title}:")
-    controls.panel("lesson", [point, *scene_buttons(state, lesson, scene), close], row=True)
+    controls.panel("lesson", [point, *example_buttons(state, lesson, example), close], row=True)

@@ -1,54 +1,97 @@
 """One method's result on the data in use, with what is needed to draw it and to change it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from pages.parts.figures import colourings
-from pages.parts.figures.figure import Axis, Colouring, Dots, Figure, Marks, Rule, Segments
+from pages.parts.figures.figure import Axis, Colouring, Dots, Figure, Markers, Rule, Segments
 from pages.parts.figures.palette import colour_of
 from pages.parts.figures.positions import Positions, identity, positions_for
-from pages.parts.state.choices import Display, MethodChoices
+from pages.parts.state.choices import (
+    Display,
+    MethodChoices,
+    OpenData,
+    Selection,
+    Tab,
+    chosen_settings,
+    page_defaults,
+)
 from pages.parts.state.session import Session
 from peakscope.data.dataset import Dataset
 from peakscope.evaluation.matching import changed
 from peakscope.evaluation.scores import mistakes
 from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.contract import Method, Result, ResultType
+from peakscope.methods.parameters import Rows
 from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.sampling import sampled_rows
 
 LONE_DOT_RADIUS = 2.4  # So that one point, which may be a centre, is seen beside a million.
-_MOST_MARKS = 1000
+_MOST_MARKERS = 1000
 _MOST_NUMBERED = 60
 
 Shown = TypeVar("Shown", bound=Result)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class SettingsPage(Generic[ResultType]):
-    """The method and its settings, before there is a result."""
+    """The method and its settings, before there is a result.
+
+    Draw from `entry`, which is the record as it was when the run began. A gesture's handler may
+    run after others have changed it, so it reads `latest`. `settings` are all those in force.
+    """
 
     method: Method[ResultType]
-    dataset: Dataset
-    tuning: MethodChoices
-    display: Display
+    entry: OpenData
     session: Session
+    settings: dict[str, Any]
 
-    @cached_property
-    def settings(self) -> dict[str, Any]:
-        return self.method.check(self.tuning.settings)
+    @staticmethod
+    def of(method: Method[Shown], session: Session) -> "SettingsPage[Shown]":
+        """For the data in use, as the choices are now."""
+        entry = session.workspace.entry
+        return SettingsPage(method, entry, session, entry.choices_for(method.key).complete(method))
 
-    def renewed(self) -> "SettingsPage[ResultType]":
-        """With the settings as they are now."""
-        return SettingsPage(self.method, self.dataset, self.tuning, self.display, self.session)
+    @property
+    def dataset(self) -> Dataset:
+        return self.entry.dataset
+
+    @property
+    def display(self) -> Display:
+        return self.entry.display
+
+    @property
+    def choices(self) -> MethodChoices:
+        return self.entry.choices_for(self.method.key)
+
+    @property
+    def tab(self) -> Tab:
+        return self.entry.tab_for(self.method.key)
+
+    @property
+    def latest(self) -> OpenData:
+        return self.session.workspace.choices.data.get(self.entry.key, self.entry)
+
+    @property
+    def latest_choices(self) -> MethodChoices:
+        return self.latest.choices_for(self.method.key)
 
     def showing(self, result: Shown) -> "ResultPage[Shown]":
         method: Any = self.method
-        return ResultPage(method, self.dataset, self.tuning, self.display, self.session, result)
+        return ResultPage(method, self.entry, self.session, self.settings, result)
+
+    @cached_property
+    def colour_options(self) -> dict[str, str]:
+        return colourings.colour_options(self.dataset, self.method.colour_by)
+
+    @property
+    def colour(self) -> str:
+        """What the user chose to colour by, if this page offers it."""
+        return self.display.colour if self.display.colour in self.colour_options else Display.colour
 
     def class_colours(self, more: Sequence[str] = ()) -> dict[str, str]:
         """A class keeps its colour when another is added by hand."""
@@ -57,22 +100,49 @@ class SettingsPage(Generic[ResultType]):
 
     def is_automatic(self, name: str) -> bool:
         """Whether neither this parameter nor another way to say the same has been set."""
-        rest = self.method.with_values(self.tuning.settings, {name: None})
-        return name not in self.tuning.settings and len(rest) > len(self.tuning.settings)
+        chosen = self.choices.settings
+        rest = self.method.with_values(chosen, {name: None})
+        return name not in chosen and len(rest) > len(chosen)
+
+    def update(self, edit: Callable[[OpenData], OpenData]) -> None:
+        self.session.workspace.update_data(self.entry.key, edit)
+
+    def change_choices(self, **fields: Any) -> None:
+        self.update(lambda entry: entry.with_method(self.method.key, **fields))
+
+    def change_display(self, **fields: Any) -> None:
+        self.update(lambda entry: entry.with_display(**fields))
+
+    def change_tab(self, **fields: Any) -> None:
+        self.update(lambda entry: entry.with_tab(self.method.key, **fields))
 
     def change(self, **values: Any) -> None:
-        moved = self.method.with_values(self.tuning.settings, values)
-        self.tuning.set(self.method.non_default(moved), self.session.dragging)
+        """Set these parameters, and give up those that decide the same thing another way."""
+        method, before = self.method, self.latest_choices
+        moved = method.with_values(before.settings, values)
+        settings = chosen_settings(method, page_defaults(method) | moved)
+        if settings == before.settings:
+            return
+        picks = [name for name in before.settings if isinstance(method.parameter(name), Rows)]
+        picked_under = None
+        if any(name in settings and name not in values for name in picks):
+            picked_under = before.picked_under or before.complete(method)
+        self.change_choices(settings=settings, picked_under=picked_under)
+        if replaced := [method.parameter(name).label for name in picks if name not in moved]:
+            self.session.workspace.notice = (
+                f"This replaces the {replaced[0].lower()} that you picked. Undo brings them back."
+            )
 
     def pick(self, by_true_labels: bool, **values: Any) -> None:
         """`change`, for values read off a curve or a heat map."""
         self.change(**values)
         if by_true_labels:
-            picked = {name: self.tuning.settings.get(name) for name in values}
-            self.tuning.by_true_labels = {**self.tuning.by_true_labels, **picked}
+            now = self.latest_choices
+            picked = {name: now.settings.get(name) for name in values}
+            self.change_choices(by_true_labels={**now.by_true_labels, **picked})
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class ResultPage(SettingsPage[ResultType]):
     """Its members compute: use them inside `work`."""
 
@@ -98,25 +168,25 @@ class ResultPage(SettingsPage[ResultType]):
         if names:
             colours = self.class_colours(names)
             return colourings.by_class(labels, names, colours=[colours[name] for name in names])
-        slots = colourings.cluster_slots(self.display, self.dataset, labels)
+        slots = colourings.cluster_slots(self.dataset, labels)
         return colourings.by_cluster(labels, slots)
 
     @cached_property
     def moved(self) -> Flags | None:
         """The items that changed since the pinned result."""
-        pin, classifies = self.tuning.pin, bool(self.result.class_names)
+        pin, classifies = self.choices.pin, bool(self.result.class_names)
         return changed(pin.labels, self.result.labels, classifies) if pin else None
 
     def colouring(self, opacity: Floats | None = None) -> Colouring:
         """As the user chose. A selection, then a pin, takes the place of the page's `opacity`."""
         if self.display.selected is not None:
-            opacity = colourings.spotlight(self.display.selected, self.dataset.size)
+            opacity = colourings.spotlight(self.display.selected.rows, self.dataset.size)
         elif self.moved is not None and self.moved.any():
             opacity = colourings.spotlight(self.moved, self.dataset.size)
         return replace(self._colours(), opacity=opacity)
 
     def _colours(self) -> Colouring:
-        dataset, (by, _, column) = self.dataset, self.display.colour.partition(":")
+        dataset, (by, _, column) = self.dataset, self.colour.partition(":")
         if by == "truth" and dataset.classes is not None:
             return colourings.by_class(dataset.classes, dataset.class_names)
         if by == "mistakes" and (wrong := mistakes(dataset, self.result)) is not None:
@@ -130,7 +200,7 @@ class ResultPage(SettingsPage[ResultType]):
             return colourings.by_column(dataset, int(column))
         return self.clusters
 
-    def marks(
+    def markers(
         self,
         rows: Ints,
         x: Floats,
@@ -138,41 +208,44 @@ class ResultPage(SettingsPage[ResultType]):
         numbered: bool = False,
         codes: Ints | None = None,
         **look: Any,
-    ) -> Marks:
+    ) -> Markers:
         """These items at (x, y), in their clusters' colours or by `codes`; thinned if many."""
-        kept, palette = sampled_rows(len(rows), _MOST_MARKS), self.clusters.palette
+        kept, palette = sampled_rows(len(rows), _MOST_MARKERS), self.clusters.palette
         rows = rows[kept]
         labels = self.result.labels[rows] if codes is None else codes[kept]
         colours = [palette[label % len(palette)] if label >= 0 else "ink" for label in labels]
         texts = [str(label) for label in labels] if numbered and len(rows) <= _MOST_NUMBERED else ()
         look = {"radius": 6 if len(rows) <= _MOST_NUMBERED else 3.5, "colours": colours, **look}
-        return Marks(x[rows], y[rows], texts=texts, **look)
+        return Markers(x[rows], y[rows], texts=texts, **look)
+
+    def inspect(self, row: int, *_: float) -> None:
+        """A click on nothing also ends a selection."""
+        if row >= 0:
+            self.change_display(inspected=row)
+        else:
+            self.change_display(inspected=None, selected=None)
+
+    def select(self, at: Positions, polygon: Floats) -> None:
+        rows = rows_inside(polygon, at.x, at.y)
+        self.change_display(selected=Selection(rows) if len(rows) else None)
 
     def linked(
         self,
         at: Positions,
-        *layers: Marks | Segments | Rule,
+        *layers: Markers | Segments | Rule,
         colouring: Colouring | None = None,
         least_radius: float = 1.0,
         **look: Any,
     ) -> Figure:
         """The items `at` these places. A click or a lasso picks them out in every figure."""
 
-        def inspect(row: int, *_: float) -> None:
-            self.display.inspected = row if row >= 0 else None
-            if row < 0:
-                self.display.selected = None
-
-        def select(polygon: Floats) -> None:
-            rows = rows_inside(polygon, at.x, at.y)
-            self.display.selected = rows if len(rows) else None
-
         if (row := self.display.inspected) is not None:
-            layers = (*layers, Marks(at.x[[row]], at.y[[row]], symbol="ring", radius=9))
+            layers = (*layers, Markers(at.x[[row]], at.y[[row]], symbol="ring", radius=9))
         dots = Dots(at.x, at.y, colouring or self.colouring(), self.item, least_radius)
-        return at.figure([dots, *layers], **{"on_click": inspect, "on_select": select} | look)
+        usual: dict[str, Any] = {"on_click": self.inspect, "on_select": partial(self.select, at)}
+        return at.figure([dots, *layers], **usual | look)
 
-    def scatter(self, *layers: Marks | Segments, **look: Any) -> Figure:
+    def scatter(self, *layers: Markers | Segments, **look: Any) -> Figure:
         usual: dict[str, Any] = {"key": "scatter", "title": self.headline, "weight": 1.35}
         note: dict[str, Any] = {"hint": self.positions.note} if self.positions.note else {}
         return self.linked(self.positions, *layers, **usual | look | note)
@@ -186,7 +259,7 @@ class ResultPage(SettingsPage[ResultType]):
         return at.figure(flat.of(Dots), key=flat.key, title=flat.title, weight=flat.weight)
 
     def decision_graph(
-        self, rho: Floats, delta: Floats, *layers: Marks | Segments | Rule, **look: Any
+        self, rho: Floats, delta: Floats, *layers: Markers | Segments | Rule, **look: Any
     ) -> Figure:
         axes = Axis("density ρ"), Axis("distance to a denser one δ")
         at = Positions(rho, delta, *axes, f"{identity(self.dataset)}:{self.method.key}", False)

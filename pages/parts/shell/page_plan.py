@@ -1,16 +1,18 @@
 """What a method's page says about itself. `method_page` does the rest."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from typing import Generic
 
 from pages.parts.bridge.controls import Control
 from pages.parts.figures.figure import Figure
+from pages.parts.figures.positions import identity
 from pages.parts.shell.page import ResultPage, SettingsPage
 from pages.parts.state.session import this_run
 from pages.parts.state.work import work
+from peakscope.data.dataset import Dataset
 from peakscope.methods.contract import ResultType
+from peakscope.methods.parameters import Settings
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ class PagePlan(Generic[ResultType]):
     ----------
     main : the parameters always on show; the others are under "More settings".
     hidden : those that gestures set.
+    kept_by_reset : those that hold the user's own work, such as labels, and not a way to run.
+    follow_picks : given the data, the settings under which rows were picked and the present ones,
+        the settings that make the picks mean the same now.
     pictures, insets : the large figures, the scatter first, and the small ones below them.
     curves : the parameters that the score is drawn against.
     heat_maps : pairs of parameters.
@@ -44,6 +49,8 @@ class PagePlan(Generic[ResultType]):
     method: str
     main: Sequence[str]
     hidden: Sequence[str] = ()
+    kept_by_reset: Sequence[str] = ()
+    follow_picks: Callable[[Dataset, Settings, Settings], Settings] = lambda *_: {}
     pictures: Callable[[ResultPage[ResultType]], Sequence[Figure]]
     insets: Callable[[ResultPage[ResultType]], Sequence[Figure]] = lambda page: ()
     curves: Sequence[str] = ()
@@ -59,9 +66,15 @@ class PagePlan(Generic[ResultType]):
     # Draws an explanation and a way forward, and returns True, if the method cannot start yet.
     blocked: Callable[[SettingsPage[ResultType]], bool] = lambda page: False
 
+    def compute(self, page: SettingsPage[ResultType]) -> ResultPage[ResultType]:
+        """The one way from choices to a result. Call it inside `work`."""
+        if before := page.choices.picked_under:
+            followed = self.follow_picks(page.dataset, before, page.settings)
+            page = replace(page, settings={**page.settings, **followed})
+        return page.showing(page.method.run(page.dataset, **page.settings))
+
     def run(self, page: SettingsPage[ResultType]) -> ResultPage[ResultType]:
-        compute = partial(page.method.run, page.dataset, **page.settings)
-        tuned = page.showing(work(f"Running {page.method.title}", compute))
-        page.tuning.last_drawn = page.method.non_default(page.settings)
-        this_run().chosen = {**tuned.result.chosen, **self.on_auto(tuned)}
-        return tuned
+        shown = work(f"Running {page.method.title}", lambda: self.compute(page))
+        page.session.last_drawn[identity(page.dataset), self.method] = page.choices
+        this_run().chosen = {**shown.result.chosen, **self.on_auto(shown)}
+        return shown

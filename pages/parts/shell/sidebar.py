@@ -9,13 +9,15 @@ from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.shell.page import SettingsPage
 from pages.parts.shell.page_plan import PagePlan
+from pages.parts.state.choices import Pin
+from peakscope.evaluation.scores import headline
 from peakscope.methods.parameters import Choice, Number, Parameter, Switch
 
 _SLIDER_STEPS = 120
 
 
 def method_controls(page: SettingsPage[Any], plan: PagePlan[Any]) -> list[Control]:
-    hidden = (*plan.hidden, *["metric"] * (page.dataset.kind == "distances"))
+    hidden = (*plan.hidden, "metric") if page.dataset.kind == "distances" else plan.hidden
     active = [
         p for p in page.method.parameters if p.applies(page.settings) and p.name not in hidden
     ]
@@ -27,28 +29,39 @@ def method_controls(page: SettingsPage[Any], plan: PagePlan[Any]) -> list[Contro
     return [
         *plan.tools(page),
         *_controls(page, main),
-        _history(page),
+        _reset_and_pin(page, plan),
         *sections,
         controls.group("effects", effects, "What each setting changes"),
         controls.text("summary", page.method.summary, "faint"),
     ]
 
 
-def _history(page: SettingsPage[Any]) -> Control:
-    tuning = page.tuning
-    return controls.group(
-        "history",
-        [
-            controls.button("undo", "Undo", tuning.undo, disabled=not tuning.history),
-            controls.button("reset", "Reset", lambda: tuning.set({}), disabled=not tuning.settings),
-            controls.button(
-                "pin",
-                "Unpin" if tuning.pin or tuning.pinning else "Pin result",
-                tuning.toggle_pin,
-                help="Keep this result, then move the sliders to see which points change.",
-            ),
-        ],
-    )
+def reset_button(page: SettingsPage[Any], plan: PagePlan[Any]) -> Control:
+    def reset() -> None:
+        settings = page.latest_choices.settings
+        kept = {name: value for name, value in settings.items() if name in plan.kept_by_reset}
+        page.change_choices(settings=kept, picked_under=None, by_true_labels={})
+
+    untouched = page.choices.settings.keys() <= set(plan.kept_by_reset)
+    return controls.button("reset", "Reset", reset, disabled=untouched)
+
+
+def _reset_and_pin(page: SettingsPage[Any], plan: PagePlan[Any]) -> Control:
+    def pin() -> None:
+        now = plan.compute(SettingsPage.of(page.method, page.session))
+        score = headline(now.dataset, now.result)
+        now.change_choices(pin=Pin(now.result.labels, score, bool(now.choices.peeked)))
+
+    def toggle() -> None:
+        if page.latest_choices.pin:
+            page.change_choices(pin=None)
+        else:
+            page.session.ask("Pinning the result", pin)
+
+    words = "Keep this result, then move the sliders to see which points change."
+    label = "Unpin" if page.choices.pin else "Pin result"
+    buttons = [reset_button(page, plan), controls.button("pin", label, toggle, help=words)]
+    return controls.group("result-tools", buttons)
 
 
 def _controls(page: SettingsPage[Any], parameters: Sequence[Parameter]) -> list[Control]:
@@ -79,6 +92,15 @@ def _change(page: SettingsPage[Any], parameter: Parameter, value: Any) -> None:
 
 def parsed(parameter: Parameter, value: Any) -> Any:
     """A control's report as a checked value. A slider's may be typed, with a decimal comma too."""
+    try:
+        return _parsed(parameter, value)
+    except ValueError as error:
+        raise ValueError(
+            re.sub(rf"^{re.escape(parameter.name)}\b", parameter.label, str(error))
+        ) from None
+
+
+def _parsed(parameter: Parameter, value: Any) -> Any:
     if not (isinstance(parameter, Number) and isinstance(value, str)):
         return parameter.check(value)
     typed = value.strip().lower()

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from pages.parts.state import sources
-from pages.parts.state.choices import MethodChoices
-from pages.parts.state.workspace import OpenData, Workspace
+from pages.parts.state.choices import Display, OpenData, Tab
+from pages.parts.state.workspace import Workspace
 from peakscope.data.reading import Reading
 from peakscope.methods.contract import Method
-from peakscope.methods.parameters import LabelledRows, Parameter, Rows
+from peakscope.methods.parameters import LabelledRows, Parameter, Rows, Settings
 from peakscope.methods.registry import METHODS, method_named, methods_on
 
 PARTIAL = {"partial": "1"}
@@ -26,21 +26,26 @@ def of_data(entry: OpenData) -> dict[str, str]:
     return link
 
 
-def of_scene(entry: OpenData, method: Method[Any]) -> dict[str, str]:
-    link, tuning, display = of_data(entry), entry.tuning(method.key), entry.display
+def of_scene(entry: OpenData, method: Method[Any], settings: Settings) -> dict[str, str]:
+    """`settings` are those in force that a page would not open on."""
+    link, tab, display = of_data(entry), entry.tab_for(method.key), entry.display
     if link == sources.OWN:
         return link
-    values = {name: _written(method.parameter(name), v) for name, v in tuning.settings.items()}
-    view = {
-        "method": "" if METHODS[method.key].page_title else method.key,
-        "view": tuning.view * (tuning.view != "explore"),
-        "step": str(tuning.step) * (tuning.view == "steps"),
-        "peeked": ",".join(tuning.peeked),
-        "colour": display.colour * (display.colour != "cluster"),
-        "show": display.show * (display.show != "auto"),
-        "columns": ",".join(map(str, display.columns)) * (display.columns != (0, 1)),
-    }
-    written = {name: text for name, text in (values | view).items() if text}
+    written = {name: _written(method.parameter(name), value) for name, value in settings.items()}
+    if not METHODS[method.key].page_title:
+        written["method"] = method.key
+    if tab.view != Tab.view:
+        written["view"] = tab.view
+    if tab.view == "steps":
+        written["step"] = str(tab.step)
+    if peeked := entry.choices_for(method.key).peeked:
+        written["peeked"] = ",".join(peeked)
+    if display.colour != Display.colour:
+        written["colour"] = display.colour
+    if display.show != Display.show:
+        written["show"] = display.show
+    if display.columns != Display.columns:
+        written["columns"] = ",".join(map(str, display.columns))
     fitting = {name: text for name, text in written.items() if len(text) < _LONGEST_VALUE}
     return link | fitting | ({} if fitting == written and not entry.labels else PARTIAL)
 
@@ -86,8 +91,7 @@ def follow(workspace: Workspace, link: Mapping[str, str], page: str | None) -> N
         if page and "own" not in link:
             variants = methods_on(METHODS[page].page)
             key = link["method"] if link.get("method") in variants else page
-            workspace.entry.display.variant = key
-            _set_scene(workspace.entry, link, method_named(key))
+            workspace.use(with_scene(workspace.entry, link, method_named(key)))
     except (ValueError, TypeError, RecursionError) as error:
         reason = error if isinstance(error, ValueError) else "It is damaged."
         raise ValueError(f"Part of this link cannot be used. {reason}") from None
@@ -102,20 +106,27 @@ def _open_data(workspace: Workspace, link: Mapping[str, str]) -> None:
     if "sample" in link:
         sources.open_sample(workspace, link["sample"])
         if "reading" in link or workspace.entry.source:
-            sources.reread(workspace.entry, Reading.of(dict(json.loads(link.get("reading", "{}")))))
+            reading = Reading.of(dict(json.loads(link.get("reading", "{}"))))
+            sources.reread(workspace, link["sample"], reading)
     elif "shape" in link:
         sources.open_shape(workspace, **sources.shape_recipe(link["shape"]))
 
 
-def _set_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) -> None:
+def with_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) -> OpenData:
+    """`entry` with the settings, tab and display that `link` names."""
     size, width = entry.dataset.size, entry.dataset.X.shape[1]
     settings = {p.name: _read(p, link[p.name], size) for p in method.parameters if p.name in link}
     peeked = {
         name: settings[name] for name in link.get("peeked", "").split(",") if name in settings
     }
-    view, step = link.get("view", "explore"), int(link.get("step", 0))
-    entry.tunings[method.key] = MethodChoices(settings, by_true_labels=peeked, view=view, step=step)
     x, y = (min(max(int(column), 0), width - 1) for column in link.get("columns", "0,1").split(","))
-    display = entry.display
-    display.colour, display.show = link.get("colour", "cluster"), link.get("show", "auto")
-    display.columns = (x, y) if width > 1 else (0, 1)
+    return (
+        entry.with_method(method.key, settings=settings, picked_under=None, by_true_labels=peeked)
+        .with_tab(method.key, view=link.get("view", Tab.view), step=int(link.get("step", Tab.step)))
+        .with_display(
+            variant=method.key,
+            colour=link.get("colour", Display.colour),
+            show=link.get("show", Display.show),
+            columns=(x, y) if width > 1 else Display.columns,
+        )
+    )

@@ -1,71 +1,74 @@
-"""What the user has set: for one method on one data set, and for how that data is drawn."""
+"""One immutable record of all that the user has chosen. What is shown or saved derives from it.
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+A change is a step for Undo if the record then compares unequal. So fields that only say where the
+user is looking have `compare=False`, and arrays sit in records that compare by identity.
+"""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from peakscope.data.dataset import Dataset
+from peakscope.data.formats.parsing import ParsedFile
+from peakscope.data.samples import SAMPLES
 from peakscope.evaluation.scores import Score
+from peakscope.methods.contract import Method
 from peakscope.methods.parameters import Settings
-from peakscope.runtime.arrays import Ints
+from peakscope.runtime.arrays import Floats, Ints
 
-_UNDO_STEPS = 50
+# The keys of the data that the Data page's tabs make, by tab; and of a lesson's copy of a sample.
+MADE_ON_TAB = {"shapes": "shape", "paint": "painted"}
+LESSON_DATA = "lesson"
+_PAGE_DEFAULTS = {"space": "auto"}
 
 
-class Pin(NamedTuple):
+def page_defaults(method: Method[Any]) -> dict[str, Any]:
+    """The settings on which a page opens where the library has another default."""
+    return {name: value for name, value in _PAGE_DEFAULTS.items() if method.takes(name)}
+
+
+def chosen_settings(method: Method[Any], settings: Settings) -> dict[str, Any]:
+    """Of settings as the library takes them, the checked ones that a page would not open on."""
+    defaults = method.check(page_defaults(method))
+    return {name: v for name, v in method.check(settings).items() if v != defaults[name]}
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
     labels: Ints
     score: Score | None
     peeked: bool
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
+class Selection:
+    rows: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    points: Floats
+    group: int
+
+
+@dataclass(frozen=True)
 class MethodChoices:
-    """`settings` holds only what the user chose. It is replaced, never changed in place."""
+    """
+    Attributes
+    ----------
+    settings : only those that the user chose.
+    picked_under : the settings under which rows were last picked, once a slider has moved since.
+    by_true_labels : the values that were read off a score against the true labels.
+    """
 
     settings: Settings = field(default_factory=dict)
-    last_drawn: Settings | None = None
-    history: tuple[Settings, ...] = ()
+    picked_under: Settings | None = None
     by_true_labels: Settings = field(default_factory=dict)
     pin: Pin | None = None
-    pinning: bool = False
-    view: str = "explore"
-    step: int = 0
-    playing: bool = False
-    heat_pair: str = ""
-    mid_drag: bool = False
 
-    def set(self, settings: Settings, dragging: bool = False) -> None:
-        """A whole drag is one step to undo."""
-        kept = {name: value for name, value in settings.items() if value is not None}
-        if kept != self.settings and not self.mid_drag:
-            self.history = (*self.history, self.settings)[-_UNDO_STEPS:]
-        self.mid_drag = dragging and (self.mid_drag or kept != self.settings)
-        self.settings = kept
-
-    def undo(self) -> None:
-        if self.history:
-            self.settings, self.history = self.history[-1], self.history[:-1]
-
-    def toggle_pin(self) -> None:
-        """The result is pinned by the next run, which has it."""
-        self.pin, self.pinning = None, self.pin is None
-
-    def fall_back(self, to_defaults: bool) -> bool:
-        """Return to the settings last drawn or, if allowed, the defaults. False if it cannot."""
-        if self.last_drawn is not None and self.last_drawn != self.settings:
-            self.settings, self.mid_drag = self.last_drawn, False
-            if self.history[-1:] == (self.settings,):
-                self.history = self.history[:-1]
-            return True
-        if to_defaults and self.settings:
-            self.set({})  # Undo brings the picks back.
-            self.last_drawn = None
-            return True
-        return False
-
-    def restart(self) -> "MethodChoices":
-        """For the same items read another way: the settings stay, and what was computed goes."""
-        return MethodChoices(
-            self.settings, history=self.history, by_true_labels=self.by_true_labels, view=self.view
-        )
+    def complete(self, method: Method[Any]) -> dict[str, Any]:
+        """Every setting, as `method.run` takes them."""
+        return method.check({**page_defaults(method), **self.settings})
 
     @property
     def peeked(self) -> list[str]:
@@ -73,17 +76,133 @@ class MethodChoices:
         return [name for name, v in self.by_true_labels.items() if self.settings.get(name) == v]
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
+class Tab:
+    """The tab that is open on a method's page, and the place within it."""
+
+    view: str = "explore"
+    step: int = 0
+    playing: bool = False
+    heat_pair: str = ""
+
+
+@dataclass(frozen=True)
 class Display:
+    """How one data set is drawn, on every page."""
+
     colour: str = "cluster"
     show: str = "auto"
     columns: tuple[int, int] = (0, 1)
-    inspected: int | None = None
-    selected: Ints | None = None
-    brush: str | None = None
+    selected: Selection | None = None
     typed_classes: tuple[str, ...] = ()
-    # The last clustering drawn and each of its clusters' colour, for the next one to keep.
-    coloured: tuple[Ints, Ints] | None = None
-    variant: str = ""  # The method last opened, for a page that shows several.
-    suggesting: bool = False
     compared_count: int | None = None
+    inspected: int | None = field(default=None, compare=False)
+    brush: str | None = field(default=None, compare=False)
+    # The method last opened, for a page that shows several.
+    variant: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class OpenData:
+    """One data set in the picker. Its reading choices are `dataset.reading`.
+
+    `link` is how an address names it. `content` is the file of data that was made in the app.
+    """
+
+    key: str
+    title: str
+    dataset: Dataset
+    link: Mapping[str, str]
+    source: ParsedFile | None = field(default=None, compare=False)
+    labels: ParsedFile | None = field(default=None, compare=False)
+    content: bytes | None = field(default=None, compare=False)
+    new_bags: Dataset | None = None
+    methods: Mapping[str, MethodChoices] = field(default_factory=dict)
+    display: Display = Display()
+    tabs: Mapping[str, Tab] = field(default_factory=dict, compare=False)
+
+    def choices_for(self, method: str) -> MethodChoices:
+        return self.methods.get(method, MethodChoices())
+
+    def tab_for(self, method: str) -> Tab:
+        return self.tabs.get(method, Tab())
+
+    def with_method(self, method: str, **fields: Any) -> "OpenData":
+        methods = {**self.methods, method: replace(self.choices_for(method), **fields)}
+        untouched = MethodChoices()
+        return replace(self, methods={key: its for key, its in methods.items() if its != untouched})
+
+    def with_tab(self, method: str, **fields: Any) -> "OpenData":
+        return replace(self, tabs={**self.tabs, method: replace(self.tab_for(method), **fields)})
+
+    def with_display(self, **fields: Any) -> "OpenData":
+        return replace(self, display=replace(self.display, **fields))
+
+    @property
+    def sample(self) -> str | None:
+        return self.link.get("sample")
+
+    @property
+    def is_upload(self) -> bool:
+        return self.key.startswith("upload")
+
+
+@dataclass(frozen=True)
+class ExperimentForm:
+    """Until `data` is chosen, it is the data in use and a few samples."""
+
+    data: tuple[str, ...] | None = None
+    methods: tuple[str, ...] = ("dp", "smmp", "spectral", "kmeans")
+    grids: Mapping[str, str] = field(default_factory=dict)
+    choose: str = "each"
+    seeds: int = 5
+    told_count: bool = False
+
+
+class OpenLesson(NamedTuple):
+    number: int
+    example: int
+    data_before: str
+
+
+@dataclass(frozen=True)
+class Choices:
+    """`page` is the page that was open, to which Undo returns to show what it undid."""
+
+    data: Mapping[str, OpenData] = field(default_factory=dict)
+    current: str = ""
+    strokes: tuple[Stroke, ...] = ()
+    spray_width: float = 0.25
+    experiment: ExperimentForm = field(default_factory=ExperimentForm)
+    lesson: OpenLesson | None = None
+    page: str = field(default="", compare=False)
+    data_tab: str = field(default="read", compare=False)
+    compare_tab: str = field(default="methods", compare=False)
+    paint_group: int = field(default=0, compare=False)
+
+    @property
+    def entry(self) -> OpenData:
+        return self.data[self.current]
+
+    def titles(self) -> dict[str, str]:
+        """Of all the data that can be picked: the user's own, then the samples."""
+        titles: dict[str, str] = {}
+        for key, entry in self.data.items():
+            if key not in SAMPLES:
+                namesakes = [
+                    other.key for other in self.data.values() if other.title == entry.title
+                ]
+                number = namesakes.index(key) + 1
+                titles[key] = entry.title if number == 1 else f"{entry.title} ({number})"
+        return titles | {key: sample.title for key, sample in SAMPLES.items()}
+
+    def with_data(self, entry: OpenData) -> "Choices":
+        return replace(self, data={**self.data, entry.key: entry})
+
+    def without_data(self, key: str) -> "Choices":
+        return replace(self, data={other: its for other, its in self.data.items() if other != key})
+
+    def using(self, entry: OpenData) -> "Choices":
+        """With `entry` in use, and on show on the Data page."""
+        tab = self.data_tab if MADE_ON_TAB.get(self.data_tab) == entry.key else "read"
+        return replace(self.with_data(entry), current=entry.key, data_tab=tab)

@@ -5,66 +5,97 @@ import threading
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import streamlit as st
 
 from pages.parts.server.wire import Delivered
+from pages.parts.state.choices import MethodChoices
 from pages.parts.state.store import WORKSPACES, keep_sweeping
 from pages.parts.state.workspace import Workspace
+from peakscope.runtime.memory import total_memory
 from peakscope.runtime.stages import StageCache
 
 Gesture = dict[str, Any]
 
-_LEAST_CACHE, _CACHE_PER_ROW = 240_000_000, 1000
+_LEAST_CACHE, _CACHE_PER_ROW, _CACHED_COPIES = 240_000_000, 1000, 3
+_ALL_CACHES = total_memory() // 2
+
+
+class Download(NamedTuple):
+    """A file's name, and what makes its content."""
+
+    name: str
+    make: Callable[[], bytes | str]
+
+
+Handler = Callable[[Gesture], Download | None]
 
 
 @dataclass(eq=False)
 class Session:
-    """Everything here but the workspace can be made again, and goes when the browser does."""
+    """Everything here but the workspace can be made again, and goes when the browser does.
+
+    Attributes
+    ----------
+    link : the address that the visitor came by.
+    lost : the workspace that the browser asked for is gone, as after a restart of the server.
+    shown : by method and name, slow work's last outcome, which stands in during a drag.
+    last_drawn : by data and method, the choices to go back to if new ones fail.
+    files : by a random key, the name and content of downloads that the browser has yet to fetch.
+    stopped_pages : those on which work was cancelled. It stays so until the next gesture.
+    running : the name of the job in `workspace.started` that is under way.
+    redraw : what a short run does on the page that is open.
+    """
 
     token: str
     workspace: Workspace
+    link: dict[str, str] | None = None
+    lost: bool = False
     cache: StageCache = field(default_factory=StageCache)
     delivered: dict[str, Delivered] = field(default_factory=dict)
-    handlers: dict[str, Callable[[Gesture], None]] = field(default_factory=dict)
-    shown: dict[tuple[str, str], Any] = field(default_factory=dict)  # Stands in during a drag.
+    handlers: dict[str, Handler] = field(default_factory=dict)
+    shown: dict[tuple[str, str], Any] = field(default_factory=dict)
+    last_drawn: dict[tuple[str, str], MethodChoices] = field(default_factory=dict)
+    files: dict[str, tuple[str, bytes | str]] = field(default_factory=dict)
     receiving: threading.Lock = field(default_factory=threading.Lock)
     working: threading.Lock = field(default_factory=threading.Lock)
     dragging: bool = False
-    paused: bool = False
+    stopped_pages: set[str] = field(default_factory=set)
+    running: str = ""
     problem: str | None = None
-    export: Callable[[], tuple[str, bytes]] | None = None
     request: tuple[str, Callable[[], object]] | None = None
     destination: str | None = None
-    downloads: dict[str, Callable[[], bytes | str]] = field(default_factory=dict)
     drawn: bool = False  # Until then there are no handlers.
     page: str = ""
-    redraw: Callable[[], None] | None = None  # What a short run does on the page that is open.
-    short_run: bool = False
+    redraw: Callable[[], None] | None = None
     progress: tuple[str, float] | None = None
 
     @property
-    def hurried(self) -> bool:
-        """Whether all but the pictures and the main score should wait."""
-        return self.dragging or self.short_run
+    def paused(self) -> bool:
+        return self.page in self.stopped_pages
 
     def size_cache(self) -> None:
-        """Room for the stages behind a result or two, which grow with the data in use."""
+        """Room for the stages behind a result or two, within this visitor's share of the memory."""
         dataset = self.workspace.entry.dataset
-        self.cache.max_bytes = (
-            max(_LEAST_CACHE, _CACHE_PER_ROW * dataset.size) + 3 * dataset.X.nbytes
+        wanted = (
+            max(_LEAST_CACHE, _CACHE_PER_ROW * dataset.size) + _CACHED_COPIES * dataset.X.nbytes
         )
+        self.cache.max_bytes = min(wanted, _ALL_CACHES // max(len(SESSIONS), 1))
 
     def ask(self, task: str, action: Callable[[], object]) -> None:
-        """For gestures that need work: the next run does it, with progress, before the page."""
-        self.request, self.paused = (task, action), False
+        """For gestures that need work: the next run does it, before any later gesture."""
+        self.request = task, action
+        self.stopped_pages.clear()
 
 
 @dataclass
 class PageRun:
-    """One pass over the page script; or a short run, whose parts gather in `messages`."""
+    """One pass over the page script; or a short run, whose parts gather in `messages`.
+
+    `download` is a click that waits for its part to be drawn from the present choices.
+    """
 
     session: Session
     messages: list[bytes] | None = None
@@ -74,6 +105,13 @@ class PageRun:
     answer_slot: Any = None
     chosen: dict[str, Any] = field(default_factory=dict)
     address: dict[str, str] = field(default_factory=dict)
+    download: Gesture | None = None
+    mounted: set[str] = field(default_factory=set)
+
+    @property
+    def hurried(self) -> bool:
+        """Whether all but the pictures and the main score should wait."""
+        return self.session.dragging or self.messages is not None
 
 
 SESSIONS: WeakValueDictionary[str, Session] = WeakValueDictionary()
@@ -82,10 +120,10 @@ _run: ContextVar[PageRun] = ContextVar("run")
 
 def _release(session: Session) -> None:
     WORKSPACES.park(session.token)
-    # Streamlit holds on to `downloads`, and handlers would wait for the cycle collector.
-    session.handlers.clear()
-    session.downloads.clear()
+    session.handlers.clear()  # They would wait for the cycle collector.
+    session.files.clear()
     session.redraw, session.drawn = None, False
+    SESSIONS.pop(session.token, None)
 
 
 @st.cache_resource(scope="session", on_release=_release, show_spinner=False)

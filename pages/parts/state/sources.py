@@ -1,13 +1,15 @@
 """The ways in which data gets into a workspace. All of them compute: call them inside `work`."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from pages.parts.state.choices import Display
-from pages.parts.state.workspace import OpenData, Question, Workspace
+from pages.parts.state.choices import MADE_ON_TAB, OpenData, Stroke, chosen_settings
+from pages.parts.state.rereading import carried_over
+from pages.parts.state.workspace import Question, Workspace
 from peakscope.cli.serve import FILE_VARIABLE
 from peakscope.data.errors import AmbiguousError, DataError, listed
 from peakscope.data.export import export_table
@@ -20,9 +22,12 @@ from peakscope.evaluation.scene import Scene, SceneError
 from peakscope.methods.parameters import Number, check_settings
 from peakscope.methods.registry import method_named
 from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.memory import require_memory
 
 OPENING_SAMPLE = "peaks"
 OWN = {"own": "1"}
+# Reading takes about this many bytes of memory for each byte of a file.
+_READING_COST = 4
 
 SHAPE_PARAMETERS = (
     Number(
@@ -68,10 +73,21 @@ def _launch_file(path: str) -> ParsedFile:
     return read_file(path)
 
 
-def open_sample(workspace: Workspace, key: str) -> None:
+def sample_entry(key: str) -> OpenData:
     dataset = load_sample(key)
-    fresh = OpenData(key, SAMPLES[key].title, dataset, {"sample": key})
-    workspace.add(workspace.entries.get(key, fresh))
+    return OpenData(key, SAMPLES[key].title, dataset, {"sample": key})
+
+
+def open_sample(workspace: Workspace, key: str) -> None:
+    workspace.use(workspace.choices.data.get(key) or sample_entry(key))
+
+
+def close(workspace: Workspace, key: str) -> None:
+    """Take this data out of the picker, and go on with the last of the rest."""
+    rest = workspace.choices.without_data(key)
+    if rest.current == key:
+        rest = rest.using([*rest.data.values()][-1] if rest.data else sample_entry(OPENING_SAMPLE))
+    workspace.update(lambda _: rest)
 
 
 def shape_recipe(text: str) -> dict[str, Any]:
@@ -81,20 +97,19 @@ def shape_recipe(text: str) -> dict[str, Any]:
     return {"shape": shape, **check_settings(SHAPE_PARAMETERS, given)}
 
 
-def painted_points(workspace: Workspace) -> tuple[Floats, Ints]:
-    strokes = workspace.strokes
-    X = np.concatenate([np.empty((0, 2)), *(points for points, _ in strokes)])
-    return X, np.repeat(
-        [group + 1 for _, group in strokes], [len(points) for points, _ in strokes]
-    ).astype(int)
+def painted_points(strokes: tuple[Stroke, ...]) -> tuple[Floats, Ints]:
+    X = np.concatenate([np.empty((0, 2)), *(stroke.points for stroke in strokes)])
+    groups = [stroke.group + 1 for stroke in strokes]
+    return X, np.repeat(groups, [len(stroke.points) for stroke in strokes]).astype(int)
 
 
-def open_painted(workspace: Workspace) -> None:
-    if workspace.strokes:
-        open_made(workspace, "painted", "Painted", *painted_points(workspace), OWN)
+def open_painted(workspace: Workspace, strokes: tuple[Stroke, ...]) -> None:
+    key = MADE_ON_TAB["paint"]
+    if strokes:
+        _open_made(workspace, _made(key, "Painted", *painted_points(strokes), OWN), appended=True)
     else:
-        open_sample(workspace, OPENING_SAMPLE)
-        workspace.entries.pop("painted", None)
+        close(workspace, key)
+    workspace.change(strokes=strokes, data_tab="paint")
 
 
 def open_shape(workspace: Workspace, shape: str, size: int, noise: float, seed: int) -> None:
@@ -102,18 +117,26 @@ def open_shape(workspace: Workspace, shape: str, size: int, noise: float, seed: 
         raise DataError(f"There is no shape {listed([shape])}. Choose from {', '.join(SHAPES)}.")
     link = {"shape": f"{shape},{size},{noise},{seed}"}
     title = f"Made: {shape.replace('_', ' ')}"
-    open_made(workspace, "shape", title, *SHAPES[shape](size, noise, seed), link)
+    _open_made(
+        workspace, _made(MADE_ON_TAB["shapes"], title, *SHAPES[shape](size, noise, seed), link)
+    )
 
 
-def open_made(
-    workspace: Workspace, key: str, title: str, X: Floats, y: Ints, link: dict[str, str]
-) -> None:
+def _made(key: str, title: str, X: Floats, y: Ints, link: dict[str, str]) -> OpenData:
     """Made data goes through a file like any other, so that scenes can name it."""
     columns = dict(zip("xyz", X.T, strict=False))
     content = export_table({**columns, "class": np.asarray(y)})
     source = read(f"{key}.csv", content)
     reading = Reading(kind="points", label="class", features=tuple(columns), scaling="none")
-    workspace.add(OpenData(key, title, interpret(source, reading), link, source, content=content))
+    return OpenData(key, title, interpret(source, reading), link, source, content=content)
+
+
+def _open_made(workspace: Workspace, made: OpenData, appended: bool = False) -> None:
+    notice = None
+    if before := workspace.choices.data.get(made.key):
+        made, notice = carried_over(before, made, appended)
+    workspace.use(made)
+    workspace.notice = notice or workspace.notice
 
 
 def open_upload(workspace: Workspace, name: str, content: bytes) -> str | None:
@@ -121,13 +144,15 @@ def open_upload(workspace: Workspace, name: str, content: bytes) -> str | None:
     if name.lower().endswith(".json"):
         workspace.scene, workspace.scene_files = Scene.from_json(content), ()
         return _open_scene(workspace)
+    require_memory(
+        _READING_COST * len(content), "Reading it", "Close data that you no longer need."
+    )
     source, scene = read(name, content), workspace.scene
     if scene and source.digest in [file.digest for file in (scene.data, scene.labels) if file]:
         workspace.scene_files += (source,)
         return _open_scene(workspace)
-    workspace.scene = None
     open_source(workspace, source)
-    if scene:
+    if scene:  # It goes on waiting for the right file.
         scene.check(source)
     return None
 
@@ -136,8 +161,8 @@ def open_source(
     workspace: Workspace, source: ParsedFile, reading: Reading | None = None, key: str | None = None
 ) -> None:
     workspace.question = None
-    if reading is None and (known := workspace.entries.get(f"upload-{source.digest}")):
-        workspace.add(known)  # The same file again: its choices and picks stay.
+    if reading is None and (known := workspace.choices.data.get(f"upload-{source.digest}")):
+        workspace.use(known)  # The same file again: its choices and picks stay.
         return
     reading = reading or Reading()
     try:
@@ -146,13 +171,14 @@ def open_source(
         workspace.question = Question(source, reading, error.with_traceback(None))
         return
     link = {} if key else OWN
-    workspace.add(OpenData(key or f"upload-{source.digest}", source.name, dataset, link, source))
+    workspace.use(OpenData(key or f"upload-{source.digest}", source.name, dataset, link, source))
 
 
 def _open_scene(workspace: Workspace) -> str | None:
     scene = workspace.scene
     assert scene
-    known = [file for entry in workspace.entries.values() for file in (entry.source, entry.labels)]
+    opened = workspace.choices.data
+    known = [file for entry in opened.values() for file in (entry.source, entry.labels)]
     files = {file.digest: file for file in (*known, *workspace.scene_files) if file}
     data, labels = (
         files.get(scene.data.digest),
@@ -163,33 +189,35 @@ def _open_scene(workspace: Workspace) -> str | None:
     except SceneError as error:
         raise SceneError(f"{error} Upload it, and the scene opens.") from None
     if scene.sample:
-        open_sample(workspace, scene.sample)
+        entry = opened.get(scene.sample) or sample_entry(scene.sample)
     else:
-        fresh = OpenData(f"upload-{dataset.digest}", dataset.name, dataset, OWN, data, labels)
-        workspace.add(workspace.entries.get(fresh.key, fresh))
-    entry = workspace.entry
-    if (entry.dataset.resolved, entry.dataset.labels_digest) != (
-        dataset.resolved,
-        dataset.labels_digest,
-    ):
-        entry.labels = None
-        reread(entry, scene.reading, labels)
-    workspace.scene, workspace.scene_files = None, ()
-    tuning = entry.tuning(scene.method)
-    tuning.set(method_named(scene.method).non_default(scene.settings))
-    tuning.by_true_labels = {name: tuning.settings.get(name) for name in scene.chosen_by_labels}
-    tuning.view = "explore"
+        key = f"upload-{dataset.digest}"
+        entry = opened.get(key) or OpenData(key, dataset.name, dataset, OWN, data, labels)
+    notice, present = None, entry.dataset
+    if (present.resolved, present.labels_digest) != (dataset.resolved, dataset.labels_digest):
+        read_anew = replace(entry, dataset=dataset, source=source_of(entry), labels=labels)
+        entry, notice = carried_over(entry, read_anew)
+    settings = chosen_settings(method_named(scene.method), scene.settings)
+    peeked = {name: settings.get(name) for name in scene.chosen_by_labels}
+    entry = entry.with_method(
+        scene.method, settings=settings, picked_under=None, by_true_labels=peeked
+    )
+    workspace.use(entry.with_tab(scene.method, view="explore"))
+    workspace.scene, workspace.scene_files, workspace.notice = None, (), notice
     return scene.method
 
 
-def reread(entry: OpenData, reading: Reading, labels: ParsedFile | None = None) -> None:
-    """Read the same file another way. If that fails, the entry stays as it was."""
-    source, labels = entry.source or read_file(sample_path(entry.key)), labels or entry.labels
-    dataset, before = interpret(source, reading, labels), entry.dataset
-    entry.source, entry.labels, entry.dataset = source, labels, dataset
-    entry.display = Display(typed_classes=entry.display.typed_classes)
-    same_items = (dataset.size, dataset.resolved.variable) == (
-        before.size,
-        before.resolved.variable,
+def source_of(entry: OpenData) -> ParsedFile:
+    return entry.source or read_file(sample_path(str(entry.sample)))
+
+
+def reread(workspace: Workspace, key: str, reading: Reading, **files: ParsedFile | None) -> None:
+    """Read the same file another way, or with other `labels`. If that fails, nothing changes."""
+    entry = workspace.choices.data[key]
+    source, labels = source_of(entry), files.get("labels", entry.labels)
+    dataset = interpret(source, reading, labels)
+    entry, notice = carried_over(
+        entry, replace(entry, dataset=dataset, source=source, labels=labels)
     )
-    entry.tunings = {key: tuning.restart() for key, tuning in entry.tunings.items() if same_items}
+    workspace.update(lambda choices: choices.with_data(entry))
+    workspace.notice = notice

@@ -8,10 +8,10 @@ import time
 from functools import cache
 
 from pages.parts.state.workspace import Workspace
-from peakscope.runtime.memory import release_memory
+from peakscope.runtime.memory import release_memory, total_memory
 
 KEPT_SECONDS = 3600
-KEPT_BYTES = 2**30
+KEPT_BYTES = min(2**30, total_memory() // 8)
 KEPT_WORKSPACES = 200
 _SWEEP_SECONDS = 20
 

@@ -10,6 +10,7 @@ import streamlit as st
 
 from pages.parts.server.warmup import is_compiling
 from pages.parts.state.session import PageRun, Session, this_run
+from peakscope.runtime.memory import sharing_memory
 from peakscope.runtime.progress import watching
 from peakscope.runtime.stages import remembering
 
@@ -20,6 +21,7 @@ _SHORT_SECONDS = 0.4
 _QUIET_SECONDS = 0.5
 _PAUSED_SECONDS = 0.25
 _COMPILING = "Compiling for this computer. This happens on the first launch only"
+_OUT_OF_MEMORY = "The memory ran out. Use less data, or settings that need less."
 
 
 class Stopped(Exception):
@@ -42,17 +44,20 @@ class _Job:
 
     def run(self, compute: Callable[[], Any]) -> None:
         # One job at a time: a job that was stopped leaves its finished stages to the next.
-        with self._session.working, remembering(self._session.cache), watching(self.watch):
+        state = self._session
+        with state.working, sharing_memory(), remembering(state.cache), watching(self.watch):
             try:
                 self.watch(self.task, 0)
                 self.future.set_result(compute())
+            except MemoryError:
+                self.future.set_exception(ValueError(_OUT_OF_MEMORY))
             except Exception as error:
                 if self.wanted:
                     self.future.set_exception(error)
 
 
 class _ShortJob(_Job):
-    """One that proves slow goes on, for the page's own job to take its stages, until it is moot."""
+    """If it is slow it goes on, so that the page's run finds its stages, until the next gesture."""
 
     def __init__(self, task: str, session: Session) -> None:
         super().__init__(task, session)
@@ -80,13 +85,22 @@ def work(task: str, compute: Callable[[], Returned]) -> Returned:
     return outcome
 
 
+def started_work(name: str, task: str, compute: Callable[[], Returned]) -> Returned:
+    """`work` for the job `name` of `workspace.started`, from which Cancel removes it."""
+    state = this_run().session
+    state.running = name
+    outcome = work(task, compute)
+    state.running = ""
+    return outcome
+
+
 def _attend(job: _Job, run: PageRun) -> None:
     started, shown = time.monotonic(), None
     try:
         while not wait([job.future], _POLL_SECONDS).done:
             _ = "token" in st.session_state  # Streamlit stops a superseded run here.
             waited = time.monotonic() - started
-            if run.session.paused and waited > _PAUSED_SECONDS:
+            if run.session.paused and not run.download and waited > _PAUSED_SECONDS:
                 raise Stopped
             task, fraction = run.session.progress or (job.task, 0)
             state = (_COMPILING if is_compiling() else task, round(fraction, 2))

@@ -1,51 +1,23 @@
-"""Everything that one user has loaded and set. It outlives a change of page, and a reload."""
+"""One user's choices and their history. It outlives a change of page, and a reload."""
 
-import copy
+import threading
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from pages.parts.state.choices import Display, MethodChoices
-from peakscope.data.dataset import Dataset
+from pages.parts.state.choices import Choices, OpenData
 from peakscope.data.errors import AmbiguousError
 from peakscope.data.formats.parsing import ParsedFile
 from peakscope.data.reading import Reading
-from peakscope.data.samples import SAMPLES
 from peakscope.evaluation.scene import Scene
-from peakscope.runtime.arrays import Floats
+from peakscope.runtime.memory import total_memory
+from peakscope.runtime.progress import report
 
-KEPT_UPLOADS = 4
-_KEPT_BYTES = 2**29
-
-
-@dataclass(eq=False)
-class OpenData:
-    """One data set in the picker.
-
-    `link` is how an address names it. `content` is the file of data that was made in the app.
-    """
-
-    key: str
-    title: str
-    dataset: Dataset
-    link: dict[str, str]
-    source: ParsedFile | None = None
-    labels: ParsedFile | None = None
-    content: bytes | None = None
-    new_bags: Dataset | None = None
-    tunings: dict[str, MethodChoices] = field(default_factory=dict)
-    display: Display = field(default_factory=Display)
-
-    def tuning(self, method: str) -> MethodChoices:
-        return self.tunings.setdefault(method, MethodChoices())
-
-    @property
-    def is_upload(self) -> bool:
-        return self.key.startswith("upload")
-
-    @property
-    def n_bytes(self) -> int:
-        """Roughly: the features, the table that they came from, and the file."""
-        return 0 if self.source is None else 3 * self.dataset.X.nbytes
+UNDO_STEPS = 200
+# Data that only Undo still needs may take this much.
+_UNDO_BYTES = min(2**30, total_memory() // 8)
+# The features, the table that they came from, and the file.
+_COPIES_OF_DATA = 3
 
 
 class Question(NamedTuple):
@@ -58,50 +30,105 @@ class Question(NamedTuple):
 
 @dataclass(eq=False)
 class Workspace:
-    entries: dict[str, OpenData] = field(default_factory=dict)
-    current: str = ""
+    """Only its methods replace `choices`. All changes between two `begin_step`s undo as one.
+
+    Attributes
+    ----------
+    notice : what the last step did that the user did not ask for in so many words.
+    scene : waits for its files, which gather in `scene_files`.
+    started : by name, what each long job that runs on request was started for.
+    finished_runs : of experiments, so that a changed one repeats nothing.
+    received : the number of the last gesture acted on.
+    claimed_by, entered_by : the last session that asked for an earlier workspace, and the last
+        whose address was read.
+    """
+
+    choices: Choices = field(default_factory=Choices)
+    past: tuple[Choices, ...] = ()
+    future: tuple[Choices, ...] = ()
+    notice: str | None = None
     question: Question | None = None
-    scene: Scene | None = None  # Waits for its files, which gather in `scene_files`.
+    scene: Scene | None = None
     scene_files: tuple[ParsedFile, ...] = ()
-    strokes: tuple[tuple[Floats, int], ...] = ()
-    choices: dict[str, Any] = field(default_factory=dict)  # Of pages other than the methods'.
+    started: dict[str, object] = field(default_factory=dict)
+    finished_runs: dict[str, Any] = field(default_factory=dict)
     address: dict[str, str] = field(default_factory=dict)
-    received: int = 0  # The number of the last gesture acted on.
-    # The last session that asked for an earlier workspace, and the last whose address was read.
+    received: int = 0
     claimed_by: str = ""
     entered_by: str = ""
+    _step_is_recorded: bool = False
+    _lock: threading.RLock = field(default_factory=threading.RLock)
 
     @property
     def entry(self) -> OpenData:
-        return self.entries[self.current]
+        return self.choices.entry
+
+    def begin_step(self) -> None:
+        self._step_is_recorded, self.notice = False, None
+
+    def update(self, edit: Callable[[Choices], Choices]) -> None:
+        """Replace the record by `edit` of it, which must be quick."""
+        report("Finishing", 1)  # Work that was cancelled ends here, and changes nothing.
+        with self._lock:
+            before, self.choices = self.choices, edit(self.choices)
+            if self.choices == before or not before.data:
+                return
+            if not self._step_is_recorded:
+                self.past = (*self.past, before)[-UNDO_STEPS:]
+            self.future, self._step_is_recorded = (), True
+            if self.choices == self.past[-1]:  # The step has come back to where it began.
+                self.past, self._step_is_recorded = self.past[:-1], False
+            self._limit_history()
+
+    def change(self, **fields: Any) -> None:
+        self.update(lambda choices: replace(choices, **fields))
+
+    def update_data(self, key: str, edit: Callable[[OpenData], OpenData]) -> None:
+        """Nothing happens if that data has been closed meanwhile."""
+        self.update(lambda now: now.with_data(edit(now.data[key])) if key in now.data else now)
+
+    def change_display(self, key: str, **fields: Any) -> None:
+        self.update_data(key, lambda entry: entry.with_display(**fields))
+
+    def use(self, entry: OpenData) -> None:
+        self.update(lambda choices: choices.using(entry))
+
+    def undo(self) -> None:
+        with self._lock:
+            if self.past:
+                self.past, self.future, earlier = (
+                    self.past[:-1],
+                    (*self.future, self.choices),
+                    self.past[-1],
+                )
+                # An upload stays in the picker: the next change would put it beyond Redo.
+                uploads = {key: its for key, its in self.choices.data.items() if its.is_upload}
+                self.choices = replace(earlier, data={**uploads, **earlier.data})
+
+    def redo(self) -> None:
+        with self._lock:
+            if self.future:
+                self.past = (*self.past, self.choices)
+                self.choices, self.future = self.future[-1], self.future[:-1]
+
+    def forget_history(self) -> None:
+        self.past, self.future, self._step_is_recorded = (), (), False
+
+    def _limit_history(self) -> None:
+        in_use = _bytes_in([self.choices])
+        while len(self.past) > 1 and self.n_bytes - in_use > _UNDO_BYTES:
+            self.past = self.past[1:]
 
     @property
     def n_bytes(self) -> int:
-        return sum(entry.n_bytes for entry in list(self.entries.values()))
-
-    def titles(self) -> dict[str, str]:
-        """Of all the data that can be picked: the user's own, then the samples."""
-        own = {key: entry.title for key, entry in self.entries.items() if key not in SAMPLES}
-        return own | {key: sample.title for key, sample in SAMPLES.items()}
-
-    def add(self, entry: OpenData) -> None:
-        """Make `entry` the one in use. The oldest uploads give way to it."""
-        entries = {key: other for key, other in self.entries.items() if key != entry.key}
-        older = [other for other in entries.values() if other.is_upload] * entry.is_upload
-        while (
-            len(older) >= KEPT_UPLOADS or sum(other.n_bytes for other in older[:-1]) > _KEPT_BYTES
-        ):
-            del entries[older.pop(0).key]
-        self.entries, self.current = entries | {entry.key: entry}, entry.key
+        return _bytes_in([*self.past, self.choices, *self.future])
 
     def copied(self) -> "Workspace":
-        """For a duplicated tab: the same data, with settings of its own."""
-        entries = {
-            key: replace(
-                entry,
-                tunings={name: copy.copy(tuning) for name, tuning in entry.tunings.items()},
-                display=copy.copy(entry.display),
-            )
-            for key, entry in self.entries.items()
-        }
-        return replace(self, entries=entries, choices=dict(self.choices))
+        """For a duplicated tab, which then goes its own way."""
+        return replace(self, started=dict(self.started), _lock=threading.RLock())
+
+
+def _bytes_in(records: Iterable[Choices]) -> int:
+    """Roughly. Samples as they come are shared by all users, and do not count."""
+    datasets = {entry.dataset for each in records for entry in each.data.values() if entry.source}
+    return _COPIES_OF_DATA * sum(dataset.X.nbytes for dataset in datasets)

@@ -10,8 +10,9 @@ from pages.parts.bridge.figure_row import figure_row
 from pages.parts.figures.charts import score_curve
 from pages.parts.figures.figure import Figure
 from pages.parts.figures.positions import identity
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page import ResultPage, SettingsPage
 from pages.parts.shell.page_plan import PagePlan
+from pages.parts.state.session import this_run
 from pages.parts.state.work import work
 from pages.parts.tabs.inspector import inspect
 from pages.parts.tabs.scores import show_scores
@@ -46,7 +47,10 @@ def explore(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
 
 def _redraw(plan: PagePlan[Any], before: ResultPage[Any]) -> None:
     """The same parts in their places, for new settings."""
-    page = plan.run(before.renewed())
+    now = SettingsPage.of(before.method, before.session)
+    if now.dataset is not before.dataset or now.tab != before.tab:
+        return
+    page = plan.run(now)
     _pictures(plan, page)
     if page.display.inspected is None:
         figure_row("insets", work("Drawing", lambda: plan.insets(page)), "low")
@@ -64,7 +68,7 @@ def _curve_names(plan: PagePlan[Any], page: ResultPage[Any]) -> list[str]:
 
 def at_rest(page: ResultPage[Any], key: str, compute: Callable[[], Slow]) -> Slow | None:
     """Slow work waits for the end of a drag; until then its last outcome stands in."""
-    if not page.session.hurried:
+    if not this_run().hurried:
         found = work("Trying other settings", compute)
         page.session.shown[page.method.key, key] = identity(page.dataset), found
     outcome: Slow | None = _last_outcome(page, key)

@@ -20,9 +20,7 @@ def inspect(plan: PagePlan[Any], page: ResultPage[Any], row: int) -> None:
     outcome = result.class_names[label] if result.class_names else f"cluster {label}"
     name = "" if dataset.item_names is None else f" ({dataset.item_names[row]})"
     heading = [
-        controls.button(
-            "close", "✕", partial(setattr, page.display, "inspected", None), help="Close"
-        ),
+        controls.button("close", "✕", partial(page.change_display, inspected=None), help="Close"),
         controls.text(
             "item", outcome if label >= 0 else "none", "lead", f"{page.item.title()} {row}{name}:"
         ),

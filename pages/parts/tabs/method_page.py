@@ -7,13 +7,16 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.bridge import controls
+from pages.parts.bridge.channel import end_download
+from pages.parts.figures.positions import identity
 from pages.parts.shell.data_picker import wrong_kind
+from pages.parts.shell.messages import failure
 from pages.parts.shell.page import ResultPage, SettingsPage
 from pages.parts.shell.page_plan import PagePlan
-from pages.parts.shell.sidebar import method_controls
+from pages.parts.shell.sidebar import method_controls, reset_button
 from pages.parts.shell.toolbar import toolbar
 from pages.parts.state import address
-from pages.parts.state.choices import Pin
+from pages.parts.state.choices import Tab, chosen_settings
 from pages.parts.state.session import this_run
 from pages.parts.state.work import Stopped, work
 from pages.parts.tabs.clusters import show_clusters
@@ -21,27 +24,27 @@ from pages.parts.tabs.explore import explore
 from pages.parts.tabs.save import labels_button, save
 from pages.parts.tabs.stepper import step_through
 from pages.parts.tabs.tune import tune
-from peakscope.evaluation.scores import headline
 from peakscope.methods.registry import method_named
+
+View = tuple[str, Callable[[ResultPage[Any]], None]]
+
+
+def _views(plan: PagePlan[Any]) -> dict[str, View]:
+    views: dict[str, View] = {"explore": ("Explore", partial(explore, plan))}
+    if plan.steps:
+        views["steps"] = "Step through", partial(step_through, plan)
+    if plan.heat_maps:
+        views["tune"] = "Tune", partial(tune, plan)
+    views["clusters"] = "Clusters", partial(show_clusters, plan)
+    return {**views, **plan.views, "save": ("Save", save)}
 
 
 def method_page(plan: PagePlan[Any]) -> None:
-    run, method = this_run(), method_named(plan.method)
-    entry = run.session.workspace.entry
-    tuning = entry.tuning(method.key)
-    page = SettingsPage(method, entry.dataset, tuning, entry.display, run.session)
-    views: dict[str, tuple[str, Callable[[ResultPage[Any]], None]]] = {
-        "explore": ("Explore", partial(explore, plan)),
-        **({"steps": ("Step through", partial(step_through, plan))} if plan.steps else {}),
-        **({"tune": ("Tune", partial(tune, plan))} if plan.heat_maps else {}),
-        "clusters": ("Clusters", partial(show_clusters, plan)),
-        **plan.views,
-        "save": ("Save", partial(save, entry)),
-    }
-    if tuning.view not in views:
-        tuning.view = "explore"
-    run.address = address.of_scene(entry, method)
-    if wrong_kind(method, entry.dataset) or plan.blocked(page):
+    run, views = this_run(), _views(plan)
+    page = SettingsPage.of(method_named(plan.method), run.session)
+    view = page.tab.view if page.tab.view in views else Tab.view
+    run.address = _address(page)
+    if wrong_kind(page.method, page.dataset) or plan.blocked(page):
         return
 
     try:
@@ -51,19 +54,31 @@ def method_page(plan: PagePlan[Any]) -> None:
         top = st.container(horizontal=True, vertical_alignment="center", key="top")
         with top:
             titles = {key: title for key, (title, _) in views.items()}
-            controls.panel("toolbar", toolbar(page, titles), row=True)
-        tuned = plan.run(page)
+            controls.panel("toolbar", toolbar(page, titles, view), row=True)
+        shown = plan.run(page)
     except (ValueError, Stopped) as error:
-        if not tuning.fall_back(to_defaults=isinstance(error, ValueError)):
+        _fall_back(page, error)
+        if isinstance(error, Stopped):
             raise
-        restored = "The settings from before" if tuning.settings else "The defaults"
-        run.session.problem = f"{error} {restored} are back."
-        st.rerun()
+        failure(run.session, error, reset_button(page, plan))
+        return
 
-    if tuning.pinning:
-        score = work("Scoring", lambda: headline(entry.dataset, tuned.result))
-        tuning.pin, tuning.pinning = Pin(tuned.result.labels, score, bool(tuning.peeked)), False
+    run.address = _address(shown)
     with top:
-        labels_button(tuned)
-    with st.container(key=f"view-{tuning.view}"):
-        views[tuning.view][1](tuned)
+        controls.panel("download", [labels_button(shown)])
+    with st.container(key=f"view-{view}"):
+        views[view][1](shown)
+
+
+def _address(page: SettingsPage[Any]) -> dict[str, str]:
+    return address.of_scene(page.entry, page.method, chosen_settings(page.method, page.settings))
+
+
+def _fall_back(page: SettingsPage[Any], error: Exception) -> None:
+    """Draw the page again with the settings that last gave a result, if those were others."""
+    drawn = page.session.last_drawn.get((identity(page.dataset), page.method.key))
+    if drawn and drawn.settings != page.choices.settings:
+        page.change_choices(settings=drawn.settings, picked_under=drawn.picked_under)
+        page.session.problem = f"{error} The settings from before are back."
+        end_download()
+        st.rerun()

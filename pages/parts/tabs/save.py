@@ -8,28 +8,18 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.bridge import controls
+from pages.parts.bridge.controls import Control
 from pages.parts.shell.page import ResultPage
 from pages.parts.state.work import work
-from pages.parts.state.workspace import OpenData
 from peakscope.data.export import SHEET_ROWS, export
 from peakscope.evaluation.outcome import result_columns
 from peakscope.evaluation.scene import Scene
 
 
-def labels_button(page: ResultPage[Any], form: str = "csv", label: str = "Labels") -> None:
-    controls.download(label, partial(_labels, page, form), f"{_stem(page)}.{form}")
-
-
-def _excel_button(page: ResultPage[Any]) -> None:
-    """A large sheet takes long to write, so it is made as work that shows its progress."""
-    too_long = bool(page.dataset.table and page.dataset.table.n_rows >= SHEET_ROWS)
-    refusal = "A sheet cannot hold this many rows." if too_long else None
-    if st.button(
-        "Excel", help=refusal, disabled=too_long, icon=":material/download:", size="small"
-    ):
-        page.session.export = lambda: (f"{_stem(page)}.xlsx", _labels(page, "xlsx"))
-        page.session.paused = False
-        st.rerun()
+def labels_button(
+    page: ResultPage[Any], form: str = "csv", label: str = "Labels", refusal: str = ""
+) -> Control:
+    return controls.download(label, partial(_labels, page, form), f"{_stem(page)}.{form}", refusal)
 
 
 def _labels(page: ResultPage[Any], form: str) -> bytes:
@@ -40,33 +30,38 @@ def _stem(page: ResultPage[Any]) -> str:
     return f"{PurePath(page.dataset.name).stem}-{page.method.key}"
 
 
-def save(entry: OpenData, page: ResultPage[Any]) -> None:
+def save(page: ResultPage[Any]) -> None:
     from peakscope.evaluation.script import script
 
     added = ", ".join(result_columns(page.result))
+    too_long = page.dataset.table and page.dataset.table.n_rows >= SHEET_ROWS
     _section(
-        "labels", "Labels", f"Your own rows and columns, in their order, with these added: {added}."
+        "labels",
+        "Labels",
+        f"Your own rows and columns, in their order, with these added: {added}.",
+        labels_button(page, "csv", "CSV"),
+        labels_button(
+            page, "xlsx", "Excel", "A sheet cannot hold this many rows." if too_long else ""
+        ),
+        labels_button(page, "mat", "MATLAB"),
     )
-    with st.container(horizontal=True):
-        labels_button(page, "csv", "CSV")
-        _excel_button(page)
-        labels_button(page, "mat", "MATLAB")
 
     scene = work(
         "Describing the scene", partial(Scene.of, page.dataset, page.method.key, page.settings)
     )
-    scene = replace(scene, chosen_by_labels=tuple(page.tuning.peeked))
+    scene = replace(scene, chosen_by_labels=tuple(page.choices.peeked))
+    files = [controls.download("Scene", scene.to_json, f"{_stem(page)}.json")]
+    if content := page.entry.content:
+        files.append(
+            controls.download("The data that it needs", lambda: content, page.dataset.name)
+        )
     _section(
         "scene",
         "Scene",
         "The reading choices, settings and picks, with a digest of the data but not the data. Drop "
         "it in the sidebar, or give it to “peakscope run”, for the same labels.",
+        *files,
     )
-    with st.container(horizontal=True):
-        controls.download("Scene", scene.to_json, f"{_stem(page)}.json")
-        if content := entry.content:
-            controls.download("The data that it needs", lambda: content, page.dataset.name)
-
     _section(
         "figures",
         "Figures",
@@ -80,5 +75,8 @@ def save(entry: OpenData, page: ResultPage[Any]) -> None:
     )
 
 
-def _section(key: str, title: str, words: str) -> None:
-    controls.panel(f"save-{key}", [controls.text(key, words, label=f"{title}.")])
+def _section(key: str, title: str, words: str, *buttons: Control) -> None:
+    items = [controls.text(key, words, label=f"{title}.")]
+    if buttons:
+        items.append(controls.group("files", buttons))
+    controls.panel(f"save-{key}", items)

@@ -8,9 +8,10 @@ from pages.parts.bridge.channel import answer
 from pages.parts.bridge.controls import Control
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import PagePlan
+from pages.parts.state.choices import OpenData
+from pages.parts.state.session import this_run
 from pages.parts.state.work import work
-from pages.parts.state.workspace import OpenData
-from peakscope.data.errors import listed
+from peakscope.data.errors import counted, listed
 from peakscope.evaluation.scores import Score, all_scores, headline
 
 PEEKED = "chosen by looking at the true labels"
@@ -21,7 +22,7 @@ _SHORT_NAMES = {"Davies–Bouldin": "DB", "Calinski–Harabasz": "CH", "Matched 
 def show_scores(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     """While a slider is dragged only the main score follows it; the rest fill in afterwards."""
     dataset, result = page.dataset, page.result
-    if not page.session.hurried:
+    if not this_run().hurried:
         answer()
         scores: Sequence[Score | None] = work("Scoring", lambda: all_scores(dataset, result))
     elif dataset.size <= _SCORED_MID_DRAG or dataset.classes is not None:
@@ -30,14 +31,14 @@ def show_scores(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
         scores = []
     items = [_score(score) for score in scores if score]
     items = items or [controls.text("no-score", "–", "score", "Score")]
-    if (label := _guessed_label(page.session.workspace.entry)) and scores:
+    if (label := _guessed_label(page.entry)) and scores:
         items.append(controls.text("truth", f"true classes: {listed([label])}", "faint"))
     items += [
         controls.text(f"remark-{i}", words, "faint") for i, words in enumerate(plan.remarks(page))
     ]
-    if peeked := page.tuning.peeked:
-        items.append(controls.text("peeked", f"⚠ {' and '.join(peeked)} {PEEKED}"))
-    if page.tuning.pin:
+    if names := " and ".join(page.method.parameter(name).label for name in page.choices.peeked):
+        items.append(controls.text("peeked", f"⚠ {names} {PEEKED}"))
+    if page.choices.pin:
         items.append(controls.text("pinned", work("Comparing", lambda: _against_pin(page))))
     items += [controls.text(f"note-{i}", note, "note") for i, note in enumerate(result.notes)]
     controls.panel("scores", items, row=True)
@@ -62,8 +63,11 @@ def _score(score: Score) -> Control:
 
 
 def _against_pin(page: ResultPage[Any]) -> str:
-    pin, moved = page.tuning.pin, page.moved
+    pin, moved = page.choices.pin, page.moved
     if pin is None or moved is None:
         return ""
-    score = f" ({pin.score.name} {pin.score.text}{f', {PEEKED}' * pin.peeked})" if pin.score else ""
-    return f"{int(moved.sum()):,} {page.item}s changed since the pinned result{score}"
+    words = f"{counted(int(moved.sum()), page.item)} changed since the pinned result"
+    if pin.score is None:
+        return words
+    score = f"{pin.score.name} {pin.score.text}"
+    return f"{words} ({score}, {PEEKED})" if pin.peeked else f"{words} ({score})"

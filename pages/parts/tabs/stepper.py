@@ -14,21 +14,24 @@ from pages.parts.state.work import work
 
 def step_through(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     steps = work("Preparing the steps", lambda: plan.steps(page) if plan.steps else ())
-    tuning, last = page.tuning, len(steps) - 1
-    position = tuning.step = min(max(tuning.step, 0), last)
-    step = steps[position]
+    last = len(steps) - 1
+
+    def within(step: int) -> int:
+        return min(max(step, 0), last)
 
     def go_to(target: int | str) -> None:
-        tuning.step, tuning.playing = int(target), False
+        page.change_tab(step=within(int(target)), playing=False)
 
     def move(by: int) -> None:
-        tuning.step += by
+        go_to(within(page.latest.tab_for(page.method.key).step) + by)
 
+    position = within(page.tab.step)
+    step = steps[position]
     titles = [each.title for each in steps]
     chapters = {str(titles.index(title)): title for title in titles}
     buttons = [
         controls.button("back", "‹ Back", partial(move, -1), disabled=position == 0),
-        controls.player(position, [each.seconds for each in steps], tuning.playing, go_to),
+        controls.player(position, [each.seconds for each in steps], page.tab.playing, go_to),
         controls.button("next", "Next ›", partial(move, 1), disabled=position == last),
         controls.tabs("chapter", chapters, str(titles.index(step.title)), go_to),
     ]

@@ -1,6 +1,5 @@
 """The tab that shows where the good settings are."""
 
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -18,7 +17,7 @@ from peakscope.evaluation.sweeps import grid
 
 
 def tune(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
-    tuning, method = page.tuning, page.method
+    method, heat_pair = page.method, page.tab.heat_pair
     usable = [
         pair
         for pair in plan.heat_maps
@@ -29,13 +28,15 @@ def tune(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     }
     left, right = st.columns(2, gap="xsmall")
     with left:
-        figure_row("tuned", work("Drawing", lambda: [page.in_depth(plan.pictures(page)[0])]))
+        figure_row("result", work("Drawing", lambda: [page.in_depth(plan.pictures(page)[0])]))
     show_scores(plan, page)
     lower_left, lower_right = st.columns(2, gap="xsmall")
     if pairs:
-        chosen = tuning.heat_pair if tuning.heat_pair in pairs else next(iter(pairs))
+        chosen = heat_pair if heat_pair in pairs else next(iter(pairs))
         with lower_right:
-            choice = controls.tabs("pair", pairs, chosen, partial(setattr, tuning, "heat_pair"))
+            choice = controls.tabs(
+                "pair", pairs, chosen, lambda pair: page.change_tab(heat_pair=pair)
+            )
             controls.panel("heat-pair", [controls.text("over", "Heat map over"), choice], row=True)
     if page.dataset.kind != "bags":
         with lower_left:

@@ -1,12 +1,12 @@
 // Gestures go to Python numbered and are sent again until confirmed, so none is lost or doubled.
 import { element } from "./dom.js";
+import { onReconnect, onScriptState, scriptIsRunning } from "./streamlit.js";
 
 const TOKEN = "peakscope-workspace";
 const PATIENCE_MS = 1000; // A drag that has waited this long interrupts the work it waits for.
 const REST_MS = 150; // After a short run, the page runs once no gesture has come for this long.
 const ADDRESS_DELAY_MS = 120;
 const tokenAtLoad = sessionStorage.getItem(TOKEN);
-const app = document.querySelector(".stApp");
 
 let post = null;
 let draw = null;
@@ -16,13 +16,14 @@ let lastNumber = Date.now() * 1000; // Above any number that this tab used befor
 let awaited = null; // The gesture that the page's run has yet to answer.
 let waiting = null; // The newest value of a drag.
 let shortRun = false;
-let savedFile = null;
+const savedFiles = new Set();
+const addresses = new Map(); // By session, for a server that has lost it.
 const timers = {};
 
 export const drawShortRunsWith = (drawing) => (draw = drawing);
 export const isBusy = () => Boolean(awaited || waiting || shortRun);
 export const isBehind = (received) => Boolean(waiting) || received < outbox.at(-1)?.number;
-const pageIsIdle = () => !awaited && app.dataset.testScriptState === "notRunning";
+const pageIsIdle = () => !awaited && !scriptIsRunning();
 // A run in mid-drag ends soon, and then short runs can take over. Any other is interrupted.
 const mayGo = () => pageIsIdle() || (!awaited && !outbox.at(-1)?.dragging);
 
@@ -32,11 +33,8 @@ function later(name, delay, action) {
 }
 
 // Streamlit does not rerun when a lost connection returns, so ask it to.
-new MutationObserver((changes) => {
-  const reconnected = changes.some((change) => change.attributeName === "data-test-connection-state");
-  if (reconnected && app.dataset.testConnectionState === "CONNECTED") send("hello");
-  else if (pageIsIdle() && !shortRun) sendWaiting();
-}).observe(app, { attributeFilter: ["data-test-connection-state", "data-test-script-state"] });
+onReconnect(() => send("hello", { address: addresses.get(session) }));
+onScriptState(() => pageIsIdle() && !shortRun && sendWaiting());
 
 function enqueue({ target, detail }) {
   outbox.push({ token: session ?? tokenAtLoad, loaded: session === null, ...detail, target, number: ++lastNumber });
@@ -95,7 +93,7 @@ async function runShort() {
   }
 }
 
-export function connect({ received, token, file }, setStateValue) {
+export function connect({ received, token, files }, setStateValue) {
   const unsent = !post && outbox.length;
   post = setStateValue;
   outbox = outbox.filter((gesture) => gesture.number > received || gesture.number === lastNumber);
@@ -105,17 +103,17 @@ export function connect({ received, token, file }, setStateValue) {
     session = token;
     // Stays in this tab: the address bar, which gets shared, never holds it.
     sessionStorage.setItem(TOKEN, token);
-    if (earlier || new URLSearchParams(location.search).has("own")) send("hello", { token: earlier, loaded });
+    if (earlier || new URLSearchParams(location.search).has("own")) send("hello", { token: earlier, loaded, address: addresses.get(earlier) });
   }
-  if (file && file.id !== savedFile) {
-    savedFile = file.id;
-    const href = URL.createObjectURL(new Blob([file.content]));
-    element("a", { href, download: file.name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60000);
+  for (const key of files) {
+    if (savedFiles.has(key)) continue;
+    savedFiles.add(key);
+    element("a", { href: new URL(`files/${key}`, import.meta.url), download: "" }).click();
   }
 }
 
 export function answer({ received, address }) {
+  addresses.set(session, address);
   // Browsers limit how often the address may change, and Safari throws.
   document.body.dataset.addressed = "false";
   later("address", ADDRESS_DELAY_MS, () => {

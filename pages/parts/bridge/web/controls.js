@@ -32,6 +32,17 @@ function fill(parent, items, panel) {
   );
 }
 
+// The change event would miss a value typed over the same value, such as the one that "auto" shows.
+function reportTyping(input, report) {
+  const commit = () => {
+    delete input.dataset.edited;
+    report(input.value);
+  };
+  input.oninput = () => (input.dataset.edited = "yes");
+  input.onblur = () => input.dataset.edited && commit();
+  input.onkeydown = (event) => event.key === "Enter" && !event.isComposing && commit();
+}
+
 function slider(report, { name, panel }) {
   const label = element("span", { className: "ps-label" });
   const automatic = element("button", { className: "ps-auto", onclick: () => report(null) }, "auto");
@@ -61,12 +72,7 @@ function slider(report, { name, panel }) {
   range.onpointerdown = () => (held = true);
   range.onpointerup = range.onpointercancel = range.onblur = release;
   range.oninput = () => move(held);
-  typed.oninput = () => (typed.dataset.edited = "yes");
-  typed.onblur = () => delete typed.dataset.edited;
-  typed.onchange = () => {
-    delete typed.dataset.edited;
-    report(typed.value);
-  };
+  reportTyping(typed, report);
   node.refresh = () => {
     const value = spec.value ?? chosen[name];
     const gaps = spec.steps.map((step) => Math.abs(step - (value ?? spec.steps[spec.steps.length >> 1])));
@@ -119,11 +125,7 @@ function toggle(report) {
 
 function entry(report) {
   const box = element("input", { type: "text", maxLength: 200 });
-  box.oninput = () => (box.dataset.edited = "yes");
-  box.onchange = () => {
-    delete box.dataset.edited;
-    report(box.value);
-  };
+  reportTyping(box, report);
   return labelled("ps-entry", box, ({ value, placeholder }) => {
     box.placeholder = placeholder;
     if (!box.dataset.edited) box.value = value;
@@ -138,6 +140,12 @@ function button(report) {
     node.classList.toggle("ps-primary", primary);
   };
   return { node, update };
+}
+
+function download(_, { name, panel }) {
+  const control = button((value) => send(panel.key, { name, value, download: true }));
+  control.node.classList.add("ps-download");
+  return control;
 }
 
 function tabs(report) {
@@ -170,6 +178,7 @@ function player(report) {
     setText(node, "▶ Play");
   };
   const tick = () => {
+    if (!node.isConnected) return stop();
     if (isBusy()) return (timer = setTimeout(tick, 50));
     const next = (spec.value + 1) % spec.seconds.length;
     report(next);
@@ -178,12 +187,20 @@ function player(report) {
     timer = setTimeout(tick, 1000 * spec.seconds[next]);
   };
   node.onclick = () => (timer ? stop() : tick());
+  const pauseForOthers = ({ target }) => target !== node && node.parentElement?.contains(target) && stop();
+  addEventListener("click", pauseForOthers);
   const update = (next) => {
-    const starting = next.start && !spec;
+    const starting = next.start && !spec?.start;
     spec = next;
-    if (starting) timer = setTimeout(tick, 1000 * spec.seconds[spec.value]);
+    if (!starting) return;
+    stop();
+    timer = setTimeout(tick, 1000 * spec.seconds[spec.value]);
   };
-  return { node, update, dispose: stop };
+  const dispose = () => {
+    stop();
+    removeEventListener("click", pauseForOthers);
+  };
+  return { node, update, dispose };
 }
 
 function text() {
@@ -215,4 +232,4 @@ function group(_, { label }) {
   return { node, update: ({ items, panel }) => fill(body, items, panel) };
 }
 
-const BUILDERS = { slider, select, toggle, entry, button, tabs, player, text, table, group };
+const BUILDERS = { slider, select, toggle, entry, button, download, tabs, player, text, table, group };

@@ -49,7 +49,7 @@ export function watchGestures(plot) {
       if (!dragged) return dragging || click(start);
       plot.spec.rules.find((rule) => rule.name === name).at = at[axis];
       plot.paintOverlay();
-      sendNewest(plot.board, { figure: plot.key, gesture: "rule", name, at: at[axis], dragging });
+      sendNewest(plot.part, { figure: plot.key, gesture: "rule", name, at: at[axis], dragging });
     };
     follow((at) => report(at, true), (at) => report(at, false));
   };
@@ -65,6 +65,7 @@ export function watchGestures(plot) {
     if (!plot.frame || event.button || event.target.closest(".modebar")) return;
     const start = locate(event);
     if (!start.inside) return;
+    document.activeElement?.blur(); // What was being typed counts before this gesture.
     tooltip.hidden = true;
     const rule = ruleAt(start);
     if (rule || plot.spec.tool === "paint") {

@@ -1,5 +1,5 @@
 // Entry point: unpack a message from Python and hand it to the part that draws it.
-import { drawBoard } from "./board.js";
+import { drawFigureRow } from "./figure_row.js";
 import { answer, connect, drawShortRunsWith, send } from "./channel.js";
 import { drawControls, showChosen } from "./controls.js";
 import { element } from "./dom.js";
@@ -75,9 +75,17 @@ async function draw(bytes, place, setStateValue) {
     await new Promise((resolve) => setTimeout(resolve, SMALL_FIGURE_DELAY_MS));
     pausing.delete(key);
   }
-  if (root?.isConnected) return (content.part === "board" ? drawBoard : drawControls)(root, key, newest.get(key));
+  if (root?.isConnected) return (content.part === "figures" ? drawFigureRow : drawControls)(root, key, newest.get(key));
 }
 
 drawShortRunsWith(draw);
+
+// Text that is being typed keeps its own Undo.
+addEventListener("keydown", (event) => {
+  const typing = event.target.matches?.("textarea, input[data-edited], input:not(.ps-part *)");
+  if (typing || event.altKey || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z") return;
+  event.preventDefault();
+  send("history", { name: event.shiftKey ? "redo" : "undo", value: true });
+});
 
 export const render = ({ data, parentElement, setStateValue }) => draw(data, parentElement, setStateValue);

@@ -1,4 +1,4 @@
-// What lies over the dots and changes often: marks, rules, the hovered point, a brush stroke.
+// What lies over the dots and changes often: markers, rules, the hovered point, a brush stroke.
 import { drawSegments } from "./raster.js";
 
 export function drawOverlay(canvas, spec, frame, { hovered, stroke }) {
@@ -15,18 +15,18 @@ export function drawOverlay(canvas, spec, frame, { hovered, stroke }) {
 
   for (const layer of spec.segments) if (layer.on_top) drawSegments(context, layer, frame, theme);
   for (const rule of spec.rules) drawRule(context, rule, frame, theme);
-  for (const marks of spec.marks) {
-    marks.x.forEach((x, i) => {
-      const colour = marks.colours[i % marks.colours.length];
-      const [px, py] = place(x, marks.y[i]);
-      drawMark(context, px, py, marks, theme[colour] ?? colour, theme);
-      if (marks.texts[i]) write(context, marks.texts[i], px, py, marks.radius + 3, frame, theme.ink, theme);
+  for (const markers of spec.markers) {
+    markers.x.forEach((x, i) => {
+      const colour = markers.colours[i % markers.colours.length];
+      const [px, py] = place(x, markers.y[i]);
+      drawMarker(context, px, py, markers, theme[colour] ?? colour, theme);
+      if (markers.texts[i]) write(context, markers.texts[i], px, py, markers.radius + 3, frame, theme.ink, theme);
     });
   }
   const dots = spec.dots.at(-1);
   if (dots && hovered >= 0 && hovered < dots.x.length) {
     const ring = { symbol: "ring", radius: 8 };
-    drawMark(context, ...place(dots.x[hovered], dots.y[hovered]), ring, theme.ink, theme);
+    drawMarker(context, ...place(dots.x[hovered], dots.y[hovered]), ring, theme.ink, theme);
   }
   if (stroke) {
     Object.assign(context, { strokeStyle: theme.accent, lineWidth: 14, globalAlpha: 0.3 });
@@ -37,7 +37,7 @@ export function drawOverlay(canvas, spec, frame, { hovered, stroke }) {
   }
 }
 
-function drawMark(context, x, y, { symbol, radius }, colour, theme) {
+function drawMarker(context, x, y, { symbol, radius }, colour, theme) {
   context.beginPath();
   if (symbol === "diamond") {
     for (const [dx, dy] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) {

@@ -12,8 +12,8 @@ const tools = new Map();
 export const layOutAll = () => plots.forEach((plot) => plot.layOut() && plot.paint());
 
 export class Plot {
-  constructor(board, key) {
-    Object.assign(this, { board, key, hovered: -1, stroke: null, raster: new Raster() });
+  constructor(part, key) {
+    Object.assign(this, { part, key, hovered: -1, stroke: null, raster: new Raster() });
     this.title = element("b");
     this.hint = element("span", { className: "ps-hint" });
     this.legend = element("div", { className: "ps-legend" });
@@ -53,7 +53,7 @@ export class Plot {
   }
 
   report(gesture, detail) {
-    send(this.board, { figure: this.key, gesture, ...detail }, ["click", "select"].includes(gesture));
+    send(this.part, { figure: this.key, gesture, ...detail }, ["click", "select"].includes(gesture));
   }
 
   // Calls plotly.js only if something that it draws has changed. True if so.
@@ -91,13 +91,20 @@ export class Plot {
     return true;
   }
 
+  // The point from which a 3-D figure is seen.
+  eye() {
+    const { scene } = this.graph.layout;
+    const { x, y, z } = scene?.camera?.eye ?? { x: 1, y: 1, z: 1 };
+    return scene ? [x, y, z] : null;
+  }
+
   configuration() {
     const { tool, formats, selectable, layout } = this.spec;
     if (this.configured === (this.configured = JSON.stringify([tool, formats, selectable]))) return this.config;
     const save = (format) => ({
       name: `Save as ${format.toUpperCase()}`,
       icon: { svg: labelIcon(format.toUpperCase()) },
-      click: () => this.report("export", { format, ranges: zooms.get(this.spec.view) ?? null }),
+      click: () => this.report("export", { format, ranges: zooms.get(this.spec.view) ?? null, eye: this.eye(), download: true }),
     });
     const reset = { name: "Show everything", icon: Plotly.Icons.home, click: () => this.resetZoom() };
     const moves = ["zoom2d", "pan2d", ...(selectable ? ["select2d", "lasso2d"] : []), reset];

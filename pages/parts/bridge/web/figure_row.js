@@ -8,8 +8,8 @@ document.head.append(element("link", { rel: "preload", as: "script", href: src }
 const startPlotly = () => document.head.append(element("script", { src, onload: layOutAll }));
 addEventListener("painted", () => requestAnimationFrame(() => setTimeout(startPlotly)), { once: true });
 
-export function drawBoard(root, key, { figures, size }) {
-  root.className = `ps-part ps-board ps-${size}`;
+export function drawFigureRow(root, key, { figures, size }) {
+  root.className = `ps-part ps-figures ps-${size}`;
   const style = getComputedStyle(root);
   const variable = (name) => style.getPropertyValue(`--st-${name}`).trim();
   const theme = {
@@ -20,6 +20,6 @@ export function drawBoard(root, key, { figures, size }) {
   };
   const specs = figures.map((figure) => ({ ...figure, theme }));
   reconcile(root, specs, (figure) => figure.key, (figure) => new Plot(key, figure.key));
-  // Streamlit also calls this when a newer message overtakes this one, with the board still on show.
+  // Streamlit also calls this when a newer message overtakes this one, with the row still on show.
   return () => setTimeout(() => root.isConnected || root.children_.forEach((plot) => plot.dispose()));
 }

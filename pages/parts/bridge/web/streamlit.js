@@ -1,0 +1,43 @@
+// All use of what Streamlit's page does not promise to keep. server/internals.py is its twin.
+import { element } from "./dom.js";
+
+const app = document.querySelector(".stApp");
+if (!app?.dataset.testScriptState || !app.dataset.testConnectionState) {
+  // The loader shows this in place of each part.
+  throw new Error("This version of Streamlit is not one that it was tested with. Install Peakscope again.");
+}
+
+export const scriptIsRunning = () => app.dataset.testScriptState !== "notRunning";
+
+function watch(attribute, action) {
+  new MutationObserver(action).observe(app, { attributeFilter: [attribute] });
+}
+
+export const onScriptState = (action) => watch("data-test-script-state", action);
+export const onReconnect = (action) =>
+  watch("data-test-connection-state", () => app.dataset.testConnectionState === "CONNECTED" && action());
+
+// Streamlit's frame around the parts.
+const FRAME_STYLE = `
+[data-testid="stMainBlockContainer"] { padding: 3.9rem 1.2rem 0.4rem !important; }
+[data-testid="stSidebarUserContent"] { padding-bottom: 1rem !important; }
+[data-testid="stSidebarHeader"] { margin-bottom: 0.2rem !important; }
+[data-testid="stStatusWidget"] { display: none; }
+[data-testid="stLayoutWrapper"]:has(> .st-key-unseen, > .st-key-progress) { position: absolute; }
+[data-testid="stLayoutWrapper"]:has(> .st-key-problem:empty) { display: none; }
+[data-testid="stMain"] [data-testid="stVerticalBlock"], [data-testid="stSidebar"] [data-testid="stVerticalBlock"] { gap: 8px; }
+[data-testid="stFileUploaderDropzone"] { padding: 4px 8px !important; min-height: 0 !important; height: auto !important; flex-flow: row nowrap !important; align-items: center !important; border: 1px dashed rgb(140 145 155 / 60%); }
+[data-testid="stFileUploaderDropzone"] button { min-height: 28px; padding: 0 10px; }
+[data-testid="stFileUploaderDropzoneInstructions"] > * { display: none; }
+[data-testid="stFileUploaderDropzoneInstructions"]::after { content: "or drop a file here"; opacity: 0.7; font-size: 13px; white-space: nowrap; }
+.st-key-step-words { min-height: 74px; }
+.st-key-scores, .st-key-score-line { min-height: 26px; }
+.st-key-progress:has([data-testid="stProgress"]) {
+  position: fixed; right: 24px; bottom: 18px; z-index: 1000; width: 380px !important; max-width: 90vw; padding: 10px 14px;
+  border-radius: 10px; backdrop-filter: blur(30px); background: rgb(128 132 145 / 22%);
+}
+.st-key-progress:not(:has([data-testid="stProgress"])) { display: none !important; }
+[data-testid="stLayoutWrapper"]:has(> .st-key-problem > .st-key-lesson) ~ * { --banner: 47px; }
+.st-key-top > .st-key-download { flex: none; width: auto !important; }
+`;
+document.head.append(element("style", {}, FRAME_STYLE));
