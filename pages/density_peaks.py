@@ -7,14 +7,14 @@ from pages.parts.bridge.controls import Control
 from pages.parts.figures.charts import series
 from pages.parts.figures.colourings import fading
 from pages.parts.figures.figure import Axis, Figure, Line, Markers, Rule
-from pages.parts.figures.palette import MUTED
 from pages.parts.methods.dp import steps
 from pages.parts.shell.page import ResultPage, SettingsPage, chain
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.tabs.method_page import method_page
 from peakscope.data.errors import counted
+from peakscope.evaluation.drawing.palette import MUTED
 from peakscope.geometry.polygon import rows_inside
-from peakscope.methods.dp.method import DensityPeaksResult
+from peakscope.methods.dp.method import DensityPeaksResult, followed_picks
 from peakscope.runtime.arrays import Floats
 
 Page = ResultPage[DensityPeaksResult]
@@ -130,12 +130,16 @@ method_page(
         main=("r", "k", "n_clusters", "u", "halo", "kernel"),
         hidden=PICKED,
         tools=picks_in_force,
+        follow_picks=lambda *given: {"centers": followed_picks(*given)},
         pictures=pictures,
         insets=sorted_lambda,
         curves=("r", "k", "n_clusters"),
         heat_maps=(("r", "n_clusters"), ("r", "u"), ("k", "n_clusters")),
         steps=steps,
-        on_auto=lambda page: {"u": len(page.result.centers) / page.dataset.size},
+        on_auto=lambda page: {
+            "u": len(page.result.centers) / page.dataset.size,
+            "dc_percent": page.result.dc_percent,
+        },
         details=masters,
     )
 )

@@ -52,13 +52,33 @@ class Caller:
         self._socket.close()
 
     def send(self, target, **gesture):
-        self.number += 1
-        return self._post({"target": target, "number": self.number, **gesture})
+        return self.send_all({"target": target, **gesture})
 
-    def _post(self, gesture):
+    def send_all(self, *gestures):
+        """Several at once, as when the user is quicker than the page."""
+        first, self.number = self.number + 1, self.number + len(gestures)
+        return self._post(*({**each, "number": n} for n, each in enumerate(gestures, first)))
+
+    def download(self, label, panel="download", after=(), before=()):
+        click = {"target": panel, "name": label, "value": True, "download": True}
+        (key,) = self.send_all(*after, click, *before).wait().parts["channel"]["files"]
+        return self._http.get(f"{self.url}/{self._folder}/files/{key}").content
+
+    def cancel(self):
+        """Waits for the progress bar."""
+        self._widgets.pop("cancel", None)
+        self.wait(until="cancel")
+        message = BackMsg()
+        message.rerun_script.widget_states.widgets.add(
+            id=self._widgets["cancel"], trigger_value=True
+        )
+        self._rerun(message)
+        return self.wait()
+
+    def _post(self, *gestures):
         message = BackMsg()
         widget = message.rerun_script.widget_states.widgets.add(id=self._widgets["channel"])
-        widget.json_value = json.dumps({"gestures": [gesture]})
+        widget.json_value = json.dumps({"gestures": gestures})
         self._rerun(message)
         return self
 
@@ -116,7 +136,7 @@ class Caller:
                 kind == "script_finished"
                 and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
             )
-            current = self.parts.get("channel", {}).get("received") == self.number
+            current = any(part["received"] == self.number for part in self.parts.values())
             if current and (finished or (until and key == until)):
                 return self
 
@@ -125,6 +145,9 @@ class Caller:
         assert kind != "exception", "the page raised an exception"
         if kind == "file_uploader" and "-upload-" in element.file_uploader.id:
             self._widgets["upload"] = element.file_uploader.id
+        if kind == "button" and element.button.label == "Cancel":
+            self._widgets["cancel"] = element.button.id
+            return "cancel"
         if kind != "bidi_component":
             return None
         part = element.bidi_component

@@ -81,7 +81,7 @@ def test_sliders_take_keys_and_typed_values(visit):
     expected = DensityPeaks(n_clusters=7, r=0.0123).fit_predict(load(sample_path("peaks")).X)
     np.testing.assert_array_equal(pd.read_csv(io.BytesIO(saved))["cluster"], expected)
 
-    assert "r must be a number, above 0" in visitor.type("r", "-1").text
+    assert "Cut-off r must be a number, above 0" in visitor.type("r", "-1").text
     assert (visitor.value("r"), visitor.title()) == ("0.0123", "7 clusters")
 
 

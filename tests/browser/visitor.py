@@ -43,8 +43,10 @@ class Visitor:
         return self
 
     def go_to(self, title):
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
-        self.page.wait_for_timeout(200)
+        link = self.page.get_by_test_id("stTopNavLink").filter(has_text=title)
+        if link.get_attribute("aria-current") != "page":
+            self.page.evaluate("document.body.dataset.addressed = 'false'")
+        link.click()
         return self.settle()
 
     def press(self, label, role="button"):

@@ -3,15 +3,15 @@ import pytest
 from matplotlib.path import Path
 
 from pages.parts.figures.figure import Axis
-from pages.parts.figures.palette import CLUSTERS
 from pages.parts.methods.drawing import depths
 from pages.parts.server.wire import pack
-from pages.parts.shell.lessons import LESSONS, link_of
+from pages.parts.shell.lessons import LESSONS, open_example
 from pages.parts.shell.page import chain
 from pages.parts.shell.sidebar import parsed
 from pages.parts.state import address, sources
 from pages.parts.state.store import WorkspaceStore
-from pages.parts.state.workspace import KEPT_UPLOADS, Workspace
+from pages.parts.state.workspace import Workspace
+from peakscope.evaluation.drawing.palette import CLUSTERS
 from peakscope.evaluation.scores import headline
 from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.registry import method_named
@@ -54,18 +54,21 @@ def test_picks_and_typed_classes_go_through_an_address():
     first, second, lgc = Workspace(), Workspace(), method_named("lgc")
     sources.open_sample(first, "moons")
     given = {3: "a,b=c", 4: "a,b=c", 5: "a,b=c", 9: '猫 "&'}
-    first.entry.tuning("lgc").set(lgc.non_default({"given": given, "alpha": 0.123456789}))
-    address.follow(second, address.of_scene(first.entry, lgc), "lgc")
-    assert second.entry.tuning("lgc").settings == first.entry.tuning("lgc").settings
+    settings = lgc.non_default({"given": given, "alpha": 0.123456789})
+    address.follow(second, address.of_scene(first.entry, lgc, settings), "lgc")
+    assert second.entry.choices_for("lgc").settings == settings
 
 
-def test_only_the_last_uploads_are_kept():
+def test_uploads_stay_even_through_undo():
     workspace = Workspace()
     for number in range(10):
+        workspace.begin_step()
         upload(workspace, number)
-    assert [entry.title for entry in workspace.entries.values()] == [
-        f"{n}.csv" for n in range(10 - KEPT_UPLOADS, 10)
-    ]
+    workspace.undo()
+    assert workspace.entry.title == "8.csv"
+    assert {entry.title for entry in workspace.choices.data.values()} == {
+        f"{n}.csv" for n in range(10)
+    }
 
 
 def test_a_parked_workspace_goes_to_its_token_alone_and_not_for_ever():
@@ -73,8 +76,8 @@ def test_a_parked_workspace_goes_to_its_token_alone_and_not_for_ever():
     workspace = store.open("owner")
     upload(workspace, 1)
     copy = store.hand_over("owner", "second tab")
-    copy.entry.tuning("dp").set({"r": 0.5})
-    assert workspace.entry.tuning("dp").settings == {}
+    copy.use(copy.entry.with_method("dp", settings={"r": 0.5}))
+    assert workspace.entry.choices_for("dp").settings == {}
     store.park("owner")
     assert store.hand_over("guess", "stranger") is None
     assert store.hand_over("owner", "after reload") is workspace
@@ -137,8 +140,11 @@ def test_lessons_make_their_points(title, worse, better):
 
     def score(scene):
         workspace = Workspace()
-        address.follow(workspace, link_of(scene), scene.method)
-        dataset, settings = workspace.entry.dataset, workspace.entry.tuning(scene.method).settings
+        open_example(workspace, lesson, scene)
+        dataset, settings = (
+            workspace.entry.dataset,
+            workspace.entry.choices_for(scene.method).settings,
+        )
         return headline(dataset, method_named(scene.method).run(dataset, **settings)).value
 
-    assert score(lesson.scenes[worse]) < 0.9 * score(lesson.scenes[better])
+    assert score(lesson.examples[worse]) < 0.9 * score(lesson.examples[better])

@@ -59,8 +59,7 @@ def test_an_upload_is_not_written_to_disk_and_ctrl_c_stops_long_work_quietly(tmp
         caller.upload("large.csv", content)
         assert _bytes_written(server) - written < len(content) / 2
         assert not list(tmp_path.iterdir())
-        caller.send("toolbar", name="onward", value=True).wait(until="toolbar")
-        time.sleep(2)
+        caller.send("toolbar", name="onward", value=True).wait(until="cancel")
         assert server.interrupt() == 0
         assert server.output.count("\n") <= 2, server.output
 

@@ -10,7 +10,6 @@ from pages.parts.bridge import controls
 from pages.parts.bridge.figure_row import figure_row
 from pages.parts.figures.figure import Axis, Colouring, Dots, Figure
 from pages.parts.figures.overview import overview
-from pages.parts.figures.palette import CLUSTERS
 from pages.parts.shell.sidebar import parsed
 from pages.parts.state import sources
 from pages.parts.state.choices import MADE_ON_TAB, Choices, Stroke
@@ -18,6 +17,7 @@ from pages.parts.state.session import session
 from pages.parts.state.work import work
 from pages.parts.state.workspace import Workspace
 from peakscope.data.shapes import SHAPES
+from peakscope.evaluation.drawing.palette import CLUSTERS
 from peakscope.methods.parameters import Number
 from peakscope.runtime.arrays import Floats
 

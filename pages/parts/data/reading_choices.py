@@ -21,7 +21,7 @@ from peakscope.data.loading import interpret, read
 from peakscope.data.reading import CHOICES, Reading
 
 _ROLES = ("label", "bag", "ids", "features")
-_SELDOM = (*LAYOUT_CHOICES, "fill", "missing_label")
+_SELDOM = (*LAYOUT_CHOICES, "fill", "missing_label", "positive", "labels_header", "components")
 _MOST_OPTIONS = 2000
 _FEATURES_LISTED = 30
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from pages.parts.figures.figure import Colouring
-from pages.parts.figures.palette import CLUSTERS, MUTED, RAMP, WRONG, colour_of
 from peakscope.data.dataset import Dataset
 from peakscope.data.table import as_text
+from peakscope.evaluation.drawing.palette import CLUSTERS, MUTED, RAMP, WRONG, colour_of
 from peakscope.methods.registry import method_named
 from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.sampling import sampled_rows

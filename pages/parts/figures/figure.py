@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pages.parts.figures.palette import ACCENT, MUTED, RAMP
+from peakscope.evaluation.drawing.palette import ACCENT, MUTED, RAMP
 from peakscope.methods.parameters import Scale
 from peakscope.runtime.arrays import Floats, Ints
 

@@ -18,7 +18,7 @@ from matplotlib.figure import Figure as Sheet
 from matplotlib.lines import Line2D
 
 from pages.parts.figures.figure import Dots, Figure, Heat, Line, Markers, Rule, Segments
-from pages.parts.figures.palette import ACCENT, MUTED, RAMP
+from peakscope.evaluation.drawing.palette import ACCENT, MUTED, RAMP
 
 _VECTOR_DOTS = 20_000  # More would make an SVG that editors and TeX choke on.
 _LEGEND_ENTRIES = 20

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pages.parts.figures.figure import Axis, Dots, Figure, Heat, Line, Markers, Rule, Segments
-from pages.parts.figures.palette import MUTED, RAMP
+from peakscope.evaluation.drawing.palette import MUTED, RAMP
 
 Spec = dict[str, Any]
 

@@ -68,10 +68,13 @@ def graph_step(page: ResultPage[Any], *layers: Markers) -> Step:
         return [page.scatter(lines, *layers, colouring=GREY, title="The graph", hint=hint)]
 
     local = (
-        r"w_{ij}=a_{ij}\,e^{-c\,(d_{ij}^2/s_i s_j)^{1.5}}",
-        "compared with the neighbourhoods s of its ends; shared neighbours and density raise a",
+        r"w_{ij}\propto\frac{e^{-4\,d_{ij}^2/s_i s_j}+\tau}{s_i s_j\sqrt{g_i g_j}}",
+        "compared with s, each end's distance to its k-th neighbour. A small τ keeps odd rows "
+        "attached, and g, a point's sum of the numerators, tames hubs",
     )
     fixed = r"w_{ij}=e^{-D_{ij}/2\sigma^2}", "compared with σ"
     formula, scale = local if sigma is None else fixed
     words = f"Each point is joined to {joined}. An edge weighs less the longer it is, {scale}."
+    if page.result.graph.island.max() > 0:
+        words += " Separate pieces are joined by faint bridges."
     return Step("Graph", formula, words, figures)

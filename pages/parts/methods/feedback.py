@@ -13,7 +13,6 @@ from pages.parts.bridge.controls import Control
 from pages.parts.figures import colourings
 from pages.parts.figures.charts import series
 from pages.parts.figures.figure import Axis, Figure, Line, Markers
-from pages.parts.figures.palette import CLUSTERS, MUTED
 from pages.parts.shell.page import ResultPage, SettingsPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state import sources
@@ -22,6 +21,7 @@ from peakscope.data.columns.marks import marked_rows, reading_without
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import DataError
 from peakscope.data.export import export_table
+from peakscope.evaluation.drawing.palette import CLUSTERS, MUTED
 from peakscope.evaluation.matching import keep_colours
 from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.feedback.method import FeedbackResult
@@ -163,7 +163,10 @@ def _candidates(page: Page) -> None:
         )
         controls.panel("no-candidates", [controls.text("why", words, "note")])
         return
-    rows = result.ranking
+    if not len(rows := result.ranking):
+        words = "There is no ranking, since no trial met the goal."
+        controls.panel("no-candidates", [controls.text("why", words, "note")])
+        return
     ranking: dict[str, Any] = {"rank": np.arange(1, len(rows) + 1), "row": rows}
     ranking |= {} if names is None else {"name": names[rows]}
     ranking |= {"frequency": result.candidate_frequency[rows], "target": np.isin(rows, targets)}

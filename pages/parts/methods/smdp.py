@@ -8,10 +8,10 @@ import numpy as np
 from pages.parts.figures.charts import matrix, series
 from pages.parts.figures.colourings import by_class
 from pages.parts.figures.figure import Axis, Colouring, Dots, Figure, Line, Markers, Rule, Segments
-from pages.parts.figures.palette import MUTED, colour_of
 from pages.parts.figures.positions import instance_positions
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import Step
+from peakscope.evaluation.drawing.palette import MUTED, colour_of
 from peakscope.methods.smdp.explanation import explain_distance
 from peakscope.methods.smdp.result import SMDPResult
 from peakscope.runtime.arrays import Ints

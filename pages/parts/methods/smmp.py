@@ -7,10 +7,10 @@ import numpy as np
 from pages.parts.figures.charts import series
 from pages.parts.figures.colourings import by_value
 from pages.parts.figures.figure import Axis, Colouring, Figure, Line, Markers, Rule, Segments
-from pages.parts.figures.palette import CLUSTERS
 from pages.parts.methods.drawing import arrows
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import Step
+from peakscope.evaluation.drawing.palette import CLUSTERS
 from peakscope.methods.smmp.method import SMMPResult
 
 Page = ResultPage[SMMPResult]

@@ -112,7 +112,7 @@ def _pooled(graph: Graph, labels: Ints | None) -> Floats:
     """W summed over blocks of rows, to a size that can be drawn."""
     from scipy import sparse
 
-    size = graph.space.size
+    size = graph.n_rows
     side = min(size, _MATRIX_SIDE)
     order = np.arange(size) if labels is None else np.argsort(labels, kind="stable")
     blocks = sparse.csr_array((np.ones(size), (np.arange(size) * side // size, order)))

@@ -11,6 +11,7 @@ import streamlit as st
 
 from pages.parts.server import hosts, internals
 from pages.parts.server.warmup import warm_up
+from peakscope.runtime.killable import use_child_processes
 from peakscope.runtime.memory import keep_heap_small
 
 
@@ -19,6 +20,7 @@ async def lifespan(modules: Sequence[str], _: st.App) -> AsyncIterator[None]:
     """`modules` are imported while the browser starts."""
     internals.prepare_server(hosts.LOOPBACK_NAMES)
     keep_heap_small()
+    use_child_processes()
     threading.Thread(target=_in_background, args=(modules,), daemon=True).start()
     host = st.get_option("server.address")
     host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host

@@ -9,7 +9,6 @@ import numpy as np
 
 from pages.parts.figures import colourings
 from pages.parts.figures.figure import Axis, Colouring, Dots, Figure, Markers, Rule, Segments
-from pages.parts.figures.palette import colour_of
 from pages.parts.figures.positions import Positions, identity, positions_for
 from pages.parts.state.choices import (
     Display,
@@ -22,6 +21,7 @@ from pages.parts.state.choices import (
 )
 from pages.parts.state.session import Session
 from peakscope.data.dataset import Dataset
+from peakscope.evaluation.drawing.palette import colour_of
 from peakscope.evaluation.matching import changed
 from peakscope.evaluation.scores import mistakes
 from peakscope.geometry.polygon import rows_inside

@@ -92,20 +92,11 @@ def _change(page: SettingsPage[Any], parameter: Parameter, value: Any) -> None:
 
 def parsed(parameter: Parameter, value: Any) -> Any:
     """A control's report as a checked value. A slider's may be typed, with a decimal comma too."""
-    try:
-        return _parsed(parameter, value)
-    except ValueError as error:
-        raise ValueError(
-            re.sub(rf"^{re.escape(parameter.name)}\b", parameter.label, str(error))
-        ) from None
-
-
-def _parsed(parameter: Parameter, value: Any) -> Any:
     if not (isinstance(parameter, Number) and isinstance(value, str)):
-        return parameter.check(value)
+        return parameter.check(value, by_label=True)
     typed = value.strip().lower()
     if typed in ("", "auto"):
         return parameter.default
     if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", typed):  # Thousands, or else ambiguous and refused.
-        return parameter.parse(typed.replace(",", "") if parameter.whole else typed)
-    return parameter.parse(typed.replace(",", "."))
+        return parameter.parse(typed.replace(",", "") if parameter.whole else typed, by_label=True)
+    return parameter.parse(typed.replace(",", "."), by_label=True)

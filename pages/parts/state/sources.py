@@ -18,7 +18,7 @@ from peakscope.data.loading import interpret, read, read_file
 from peakscope.data.reading import Reading
 from peakscope.data.samples import SAMPLES, load_sample, sample_path
 from peakscope.data.shapes import SHAPES
-from peakscope.evaluation.scene import Scene, SceneError
+from peakscope.evaluation.scene import FORMAT, Scene, SceneError
 from peakscope.methods.parameters import Number, check_settings
 from peakscope.methods.registry import method_named
 from peakscope.runtime.arrays import Floats, Ints
@@ -141,7 +141,7 @@ def _open_made(workspace: Workspace, made: OpenData, appended: bool = False) -> 
 
 def open_upload(workspace: Workspace, name: str, content: bytes) -> str | None:
     """Open a data file or a scene. Gives the scene's method, once the scene is complete."""
-    if name.lower().endswith(".json"):
+    if name.lower().endswith(".json") and f'"{FORMAT}"'.encode() in content:
         workspace.scene, workspace.scene_files = Scene.from_json(content), ()
         return _open_scene(workspace)
     require_memory(

@@ -17,6 +17,7 @@ from pages.parts.state.work import work
 from pages.parts.tabs.inspector import inspect
 from pages.parts.tabs.scores import show_scores
 from peakscope.evaluation.sweeps import Curve, curve
+from peakscope.methods.parameters import Rows
 
 Slow = TypeVar("Slow")
 
@@ -63,6 +64,8 @@ def _pictures(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
 
 
 def _curve_names(plan: PagePlan[Any], page: ResultPage[Any]) -> list[str]:
+    if any(page.settings[p.name] for p in page.method.parameters if isinstance(p, Rows)):
+        return []  # A sweep would hold the picked rows still, while the slider moves them.
     return [name for name in plan.curves if page.method.parameter(name).applies(page.settings)]
 
 

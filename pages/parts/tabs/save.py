@@ -11,7 +11,7 @@ from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.shell.page import ResultPage
 from pages.parts.state.work import work
-from peakscope.data.export import SHEET_ROWS, export
+from peakscope.data.export import SHEET_ROWS, export, export_notes
 from peakscope.evaluation.outcome import result_columns
 from peakscope.evaluation.scene import Scene
 
@@ -34,16 +34,18 @@ def save(page: ResultPage[Any]) -> None:
     from peakscope.evaluation.script import script
 
     added = ", ".join(result_columns(page.result))
+    notes = " ".join(work("Looking at the data", partial(export_notes, page.dataset, "csv")))
     too_long = page.dataset.table and page.dataset.table.n_rows >= SHEET_ROWS
     _section(
         "labels",
         "Labels",
-        f"Your own rows and columns, in their order, with these added: {added}.",
+        f"Your own rows and columns, in their order, with these added: {added}. {notes}",
         labels_button(page, "csv", "CSV"),
         labels_button(
             page, "xlsx", "Excel", "A sheet cannot hold this many rows." if too_long else ""
         ),
         labels_button(page, "mat", "MATLAB"),
+        labels_button(page, "parquet", "Parquet"),
     )
 
     scene = work(

@@ -38,6 +38,9 @@ def show_scores(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     ]
     if names := " and ".join(page.method.parameter(name).label for name in page.choices.peeked):
         items.append(controls.text("peeked", f"⚠ {names} {PEEKED}"))
+    if result.chosen.get("space", "features") != "features":
+        space = work("Scoring", lambda: page.method.space(dataset, page.settings))
+        items.append(controls.text("space", f"Works on {space.description}.", "faint"))
     if page.choices.pin:
         items.append(controls.text("pinned", work("Comparing", lambda: _against_pin(page))))
     items += [controls.text(f"note-{i}", note, "note") for i, note in enumerate(result.notes)]

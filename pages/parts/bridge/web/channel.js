@@ -29,7 +29,10 @@ const mayGo = () => pageIsIdle() || (!awaited && !outbox.at(-1)?.dragging);
 
 function later(name, delay, action) {
   clearTimeout(timers[name]);
-  timers[name] = setTimeout(() => ((timers[name] = null), action()), delay);
+  timers[name] = setTimeout(() => {
+    timers[name] = null;
+    action();
+  }, delay);
 }
 
 // Streamlit does not rerun when a lost connection returns, so ask it to.

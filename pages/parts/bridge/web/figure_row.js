@@ -21,5 +21,7 @@ export function drawFigureRow(root, key, { figures, size }) {
   const specs = figures.map((figure) => ({ ...figure, theme }));
   reconcile(root, specs, (figure) => figure.key, (figure) => new Plot(key, figure.key));
   // Streamlit also calls this when a newer message overtakes this one, with the row still on show.
-  return () => setTimeout(() => root.isConnected || root.children_.forEach((plot) => plot.dispose()));
+  return () => setTimeout(() => {
+    if (!root.isConnected) for (const plot of root.children_.values()) plot.dispose();
+  });
 }

@@ -56,8 +56,14 @@ export function watchGestures(plot) {
   const paint = (start) => {
     plot.stroke = [[start.x, start.y]];
     follow(
-      (at) => (plot.stroke.push([at.x, at.y]), plot.paintOverlay()),
-      () => (plot.report("stroke", { path: plot.stroke }), (plot.stroke = null)),
+      (at) => {
+        plot.stroke.push([at.x, at.y]);
+        plot.paintOverlay();
+      },
+      () => {
+        plot.report("stroke", { path: plot.stroke });
+        plot.stroke = null;
+      },
     );
   };
 

@@ -9,7 +9,9 @@ const plots = new Set();
 const zooms = new Map(); // By what a figure shows, so a zoom outlives the figure being redrawn.
 const tools = new Map();
 
-export const layOutAll = () => plots.forEach((plot) => plot.layOut() && plot.paint());
+export function layOutAll() {
+  for (const plot of plots) if (plot.layOut()) plot.paint();
+}
 
 export class Plot {
   constructor(part, key) {
@@ -49,7 +51,11 @@ export class Plot {
       this.legend.replaceChildren(...spec.legend.map(entry));
     }
     // Sizes are known only once every figure of the row is in place.
-    queueMicrotask(() => plots.has(this) && (this.layOut(), this.paint()));
+    queueMicrotask(() => {
+      if (!plots.has(this)) return;
+      this.layOut();
+      this.paint();
+    });
   }
 
   report(gesture, detail) {
@@ -129,7 +135,10 @@ export class Plot {
     this.graph.on("plotly_relayouting", (change) => {
       if (!zoomed(change) || (this.graph.layout.dragmode === "zoom" && this.pressed)) return;
       this.measure(this.graph.layout, ranges(change));
-      this.pending ??= requestAnimationFrame(() => ((this.pending = null), this.paint()));
+      this.pending ??= requestAnimationFrame(() => {
+        this.pending = null;
+        this.paint();
+      });
     });
     this.graph.on("plotly_relayout", (change) => {
       if (change.dragmode) tools.set(`${this.key}:${this.spec.tool}`, change.dragmode);
