@@ -84,6 +84,13 @@ def test_sliders_take_keys_and_typed_values(visit):
     assert "Cut-off r must be a number, above 0" in visitor.type("r", "-1").text
     assert (visitor.value("r"), visitor.title()) == ("0.0123", "7 clusters")
 
+    visitor.page.keyboard.press("Control+z")
+    assert "r=" not in visitor.settle().page.url
+    visitor.page.keyboard.press("Control+Shift+z")
+    assert visitor.settle().value("r") == "0.0123"
+    automatic = visitor.press("Reset").value("n_clusters")
+    assert f"n_clusters={automatic}" in visitor.type("n_clusters", automatic).page.url
+
 
 def test_a_link_reproduces_a_scene(visit):
     first = visit().choose("data", "Rings").go_to("Spectral").type("n_clusters", 4).type("k", 7)
@@ -162,5 +169,5 @@ def test_many_features_are_drawn_in_several_ways(visit):
     assert "PC 1" in visitor.figure("scatter").inner_text()
     visitor.choose("show", "Two columns")
     assert load(sample_path("iris")).feature_names[0] in visitor.figure("scatter").inner_text()
-    assert "t-SNE 1" in visitor.choose("show", "t-SNE").figure("scatter").inner_text()
+    assert "Embedding 1" in visitor.choose("show", "Embedding").figure("scatter").inner_text()
     assert visitor.choose("show", "3-D").read("scatter-3d", "plot.graph.data[0].z.length") == 150

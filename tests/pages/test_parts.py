@@ -1,8 +1,12 @@
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from matplotlib.path import Path
 
-from pages.parts.figures.figure import Axis
+from pages.parts.data.reading_choices import choose
+from pages.parts.figures.figure import Axis, Dots, Figure, Rule, Segments
+from pages.parts.figures.matplotlib_file import printed
 from pages.parts.methods.drawing import depths
 from pages.parts.server.wire import pack
 from pages.parts.shell.lessons import LESSONS, open_example
@@ -148,3 +152,30 @@ def test_lessons_make_their_points(title, worse, better):
         return headline(dataset, method_named(scene.method).run(dataset, **settings)).value
 
     assert score(lesson.examples[worse]) < 0.9 * score(lesson.examples[better])
+
+
+def test_a_saved_figure_has_its_arrowheads_labels_and_angle():
+    ends = np.array([0.0, 1.0])
+    layers = [Segments(ends, ends, ends[::-1], ends, arrows=True), Rule("y", 0.5, "the cut")]
+    svg = printed(Figure(key="", title="", layers=layers, x=Axis("a\x01b")), "svg")
+    assert {"a b", "the cut"} <= set(ElementTree.fromstring(svg).itertext())
+    assert b"arrowheads" in svg
+    solid = Figure(key="", title="", layers=[Dots(ends, ends, z=ends)], z=Axis())
+    assert printed(solid, "png", eye=(1, 1, 1)) != printed(solid, "png", eye=(-1, 0, 1))
+
+
+def test_settings_outlive_new_points_and_columns_a_new_layout():
+    workspace = Workspace()
+    sources.open_shape(workspace, "moons", 100, 0.1, 0)
+    workspace.use(workspace.entry.with_method("dp", settings={"r": 0.1, "centers": (1, 99)}))
+    sources.open_shape(workspace, "moons", 100, 0.3, 0)
+    assert workspace.entry.choices_for("dp").settings == {"r": 0.1, "centers": (1, 99)}
+    sources.open_shape(workspace, "moons", 50, 0.3, 0)
+    assert workspace.entry.choices_for("dp").settings == {"r": 0.1}
+    assert "Undo" in workspace.notice
+
+    sources.open_sample(workspace, "iris")
+    features = workspace.entry.dataset.feature_names[1:3]
+    for name, value in (("features", features), ("footer", 2), ("encoding", "gbk")):
+        choose(workspace, "iris", name, value)
+    assert (workspace.entry.dataset.feature_names, workspace.entry.dataset.size) == (features, 148)

@@ -1,40 +1,25 @@
 """A figure as PNG or SVG for a paper: black on white, with the text kept as text in the SVG."""
 
-import io
 import math
-import re
-import threading
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap, to_rgba_array
 from matplotlib.figure import Figure as Sheet
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 from pages.parts.figures.figure import Dots, Figure, Heat, Line, Markers, Rule, Segments
+from peakscope.evaluation.drawing import paper
 from peakscope.evaluation.drawing.palette import ACCENT, MUTED, RAMP
 
-_VECTOR_DOTS = 20_000  # More would make an SVG that editors and TeX choke on.
+_INCHES = (5.2, 3.9)
 _LEGEND_ENTRIES = 20
 _LEVEL_NAMES_LENGTH = 45
 _LEAST_ARROW = 0.02  # As a share of the picture. Shorter ones are drawn without a head.
-_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_CHINESE_FONTS = (
-    "Microsoft YaHei",
-    "PingFang SC",
-    "Noto Sans CJK SC",
-    "Noto Sans CJK JP",
-    "Arial Unicode MS",
-    "SimHei",
-    "WenQuanYi Zen Hei",
-)
-_drawing = threading.Lock()  # matplotlib's settings belong to the process.
 
 
 def printed(
@@ -44,18 +29,8 @@ def printed(
     eye: Sequence[float] | None = None,
 ) -> bytes:
     """`eye` is the point from which a 3-D figure is seen, relative to its centre."""
-    installed = set(font_manager.get_font_names())
-    style: Any = {
-        "font.family": ["DejaVu Sans", *(name for name in _CHINESE_FONTS if name in installed)],
-        "font.size": 9,
-        "text.parse_math": False,  # A column may be called "$ per $".
-        "svg.fonttype": "none",
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-    }
-    with _drawing, mpl.rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
-        sheet = Sheet(figsize=(5.2, 3.9), layout="constrained")
+
+    def draw(sheet: Sheet) -> None:
         axes: Any = sheet.add_subplot(projection="3d" if figure.z else None)
         for layer in figure.layers:
             _PAINTERS[type(layer)](axes, figure, layer)
@@ -64,9 +39,10 @@ def printed(
             x, y, z = eye
             elevation, azimuth = math.atan2(z, math.hypot(x, y)), math.atan2(y, x)
             axes.view_init(math.degrees(elevation), math.degrees(azimuth))
-        content = io.BytesIO()
-        sheet.savefig(content, format=format, dpi=300, bbox_inches="tight")
-    return _NOT_IN_XML.sub(b" ", content.getvalue()) if format == "svg" else content.getvalue()
+        for text in sheet.findobj(Text):
+            text.set_text(paper.printable(text.get_text()))
+
+    return paper.printed(draw, _INCHES, format)
 
 
 def _frame(axes: Any, figure: Figure, limits: Sequence[Sequence[float]]) -> None:
@@ -79,7 +55,7 @@ def _frame(axes: Any, figure: Figure, limits: Sequence[Sequence[float]]) -> None
         (figure.x, figure.y), (axes.xaxis, axes.yaxis), limits, strict=True
     ):
         if (ticks := {} if axis.bare else axis.ticks(*ends)) is not None:
-            drawn.set_ticks(list(ticks), list(ticks.values()))
+            drawn.set_ticks(list(ticks), list(map(paper.printable, ticks.values())))
     if len("".join(figure.x.names)) > _LEVEL_NAMES_LENGTH:
         axes.tick_params("x", labelrotation=90)
     if 0 < len(entries := figure.legend()) <= _LEGEND_ENTRIES:
@@ -100,7 +76,7 @@ def _dots(axes: Any, figure: Figure, dots: Dots) -> None:
         colours[:, 3] = colouring.opacity
     size = float(np.clip(9000 / max(count, 1), dots.least_radius**2 / 2, 22))
     where = (dots.x, dots.y) if dots.z is None else (dots.x, dots.y, dots.z)
-    axes.scatter(*where, s=size, c=colours, linewidths=0, rasterized=count > _VECTOR_DOTS)
+    axes.scatter(*where, s=size, c=colours, linewidths=0, rasterized=count > paper.MOST_VECTOR_DOTS)
     if colouring.ramp_ends:
         ramp = ScalarMappable(cmap=LinearSegmentedColormap.from_list("ramp", RAMP))
         axes.figure.colorbar(ramp, ax=axes, shrink=0.6).set_ticks(
@@ -128,7 +104,11 @@ def _segments(axes: Any, figure: Figure, layer: Segments) -> None:
     ends = np.stack([layer.x0, layer.y0, layer.x1, layer.y1], axis=1).reshape(-1, 2, 2)
     opacity: Any = layer.opacity * (1 if layer.strength is None else layer.strength)
     lines = LineCollection(list(ends), colors=_colour(layer.colour), linewidths=0.6 * layer.width)
-    lines.set(alpha=opacity, zorder=2 if layer.on_top else 0, rasterized=len(ends) > _VECTOR_DOTS)
+    lines.set(
+        alpha=opacity,
+        zorder=2 if layer.on_top else 0,
+        rasterized=len(ends) > paper.MOST_VECTOR_DOTS,
+    )
     axes.add_collection(lines)
     if layer.arrows:
         _arrowheads(axes, figure, layer)

@@ -9,7 +9,8 @@ import numpy as np
 from pages.parts.figures.figure import Axis, Dots, Figure, Markers, Rule, Segments
 from pages.parts.state.choices import Display
 from peakscope.data.dataset import Dataset
-from peakscope.geometry.embedding.projection import classical_scaling, principal_components, tsne
+from peakscope.geometry.embedding.neighbour_map import neighbour_map
+from peakscope.geometry.embedding.projection import classical_scaling, principal_components
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
@@ -69,10 +70,10 @@ def identity(dataset: Dataset) -> str:
 def ways_to_show(dataset: Dataset) -> dict[str, str]:
     """The first is the default."""
     if dataset.kind != "points":
-        return {"mds": "MDS", "tsne": "t-SNE", "3d": "3-D"}
+        return {"mds": "MDS", "tsne": "Embedding", "3d": "3-D"}
     if dataset.X.shape[1] <= 2:
         return {"columns": "Two columns"}
-    return {"pca": "PCA", "columns": "Two columns", "tsne": "t-SNE", "3d": "3-D"}
+    return {"pca": "PCA", "columns": "Two columns", "tsne": "Embedding", "3d": "3-D"}
 
 
 def positions_for(
@@ -100,14 +101,14 @@ def _placed(
         return _by_columns(dataset, columns if show == "columns" else (0, 1, 2), name)
     source = dataset.X if distances is None else distances
     if show == "tsne":
-        projection = tsne(source, precomputed=distances is not None)
-        labels = ["t-SNE 1", "t-SNE 2"]
-    else:
-        project = principal_components if distances is None else classical_scaling
-        projection = project(source, 3 if show == "3d" else 2)
-        prefix = "PC" if distances is None else "MDS"
-        labels = [f"{prefix} {i} ({share:.0%})" for i, share in enumerate(projection.explained, 1)]
-    return _positions(list(projection.coordinates.T), labels, name, True, projection.note)
+        found = neighbour_map(source, metric="euclidean" if distances is None else "precomputed")
+        labels = ["Embedding 1", "Embedding 2"]
+        return _positions(list(found.coordinates.T), labels, name, True, found.note)
+    project = principal_components if distances is None else classical_scaling
+    projection = project(source, 3 if show == "3d" else 2)
+    prefix = "PC" if distances is None else "MDS"
+    labels = [f"{prefix} {i} ({share:.0%})" for i, share in enumerate(projection.explained, 1)]
+    return _positions(list(projection.coordinates.T), labels, name, True)
 
 
 def _by_columns(dataset: Dataset, columns: tuple[int, ...], name: str) -> Positions:
