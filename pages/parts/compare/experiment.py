@@ -142,7 +142,9 @@ def _show(report: Report) -> None:
     items = []
     for table in report.tables:
         header, rows = table.laid_out()
-        cells = [[name, *((cell.text, cell.best) for cell in row)] for name, row in rows]
+        cells: list[list[str | tuple[str, bool]]] = [
+            [name, *((cell.text, cell.best) for cell in row)] for name, row in rows
+        ]
         items.append(
             controls.table(
                 table.score, [f"{table.score}, by {header[0].lower()}", *header[1:]], cells

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextvars import copy_context
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -76,7 +77,7 @@ def work(task: str, compute: Callable[[], Returned]) -> Returned:
     """The result of `compute`, which must not call Streamlit. Raises Stopped after Cancel."""
     run = this_run()
     job = (_Job if run.messages is None else _ShortJob)(task, run.session)
-    threading.Thread(target=job.run, args=(compute,), daemon=True).start()
+    threading.Thread(target=copy_context().run, args=(job.run, compute), daemon=True).start()
     if run.messages is None:
         _attend(job, run)
     elif not wait([job.future], _SHORT_SECONDS).done:
