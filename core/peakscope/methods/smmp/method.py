@@ -31,6 +31,8 @@ from peakscope.methods.smmp.stages import (
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.stages import stage
 
+_LEAST_K = 2  # A point and one other. It stands for the k of a single distinct row too.
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SMMPResult(Result):
@@ -124,7 +126,7 @@ def _compute(dataset: Dataset, settings: Settings) -> SMMPResult:
     rows = _by_row(points, parts, links)
     return SMMPResult(
         labels=_labels(cut(hierarchy, count), rows["sub_labels"]),
-        chosen={"k": k, "n_clusters": count},
+        chosen={"k": max(k, _LEAST_K), "n_clusters": count},
         notes=tuple(notes),
         hierarchy=hierarchy,
         points=points,
@@ -158,7 +160,7 @@ METHOD = Method(
                 "Small values find many peaks; large values find few and link them more."
             ),
             span=_k_span,
-            low=2,
+            low=_LEAST_K,
             whole=True,
         ),
         Number(
