@@ -1,7 +1,6 @@
 """How good the default graph and counts are: python -m benchmarks.defaults
 
-The public sets alternate, by sorted name, between two halves. The generated ones took no part in
-choosing any default.
+The public sets alternate, by sorted name, between two halves.
 """
 
 import numpy as np

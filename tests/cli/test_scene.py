@@ -11,6 +11,7 @@ from peakscope import load
 from peakscope.cli.main import main
 from peakscope.data.loading import read_file
 from peakscope.data.samples import load_sample, sample_path
+from peakscope.evaluation.outcome import result_columns
 from peakscope.evaluation.scene import Scene, SceneError
 from peakscope.evaluation.script import script
 from peakscope.methods.registry import method_named
@@ -43,6 +44,13 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+def exported(data, key, settings):
+    """An estimator's script ends in the export's labels; any other in the result's."""
+    method = method_named(key)
+    result = method.run(data, **settings)
+    return result_columns(result)["cluster"] if method.estimator else result.labels
+
+
 def script_labels(data, key, settings):
     names = {}
     exec(script(data, key, settings), names)
@@ -57,7 +65,7 @@ def test_scene_and_script_give_the_same_labels(sample, key, settings):
     scene = Scene.from_json(Scene.of(data, key, settings).to_json())
     assert (scene, scene.sample) == (Scene.of(data, key, settings), sample)
     assert np.array_equal(method_named(key).run(scene.dataset(), **scene.settings).labels, labels)
-    assert np.array_equal(script_labels(data, key, settings), labels)
+    np.testing.assert_array_equal(script_labels(data, key, settings), exported(data, key, settings))
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -67,7 +75,7 @@ def test_a_script_for_distances_with_a_labels_file(key):
     np.savetxt("it's.txt", cdist(iris.X, iris.X))
     np.savetxt("labels.txt", np.where(np.arange(150) % 9, 0, iris.classes + 1))
     data = load("it's.txt", labels="labels.txt", missing_label=0)
-    assert np.array_equal(script_labels(data, key, {}), method_named(key).run(data).labels)
+    np.testing.assert_array_equal(script_labels(data, key, {}), exported(data, key, {}))
 
 
 def test_run_repeats_cluster_and_refuses_other_data(folder, capsys):

@@ -14,8 +14,7 @@ _ODD_RATIO = 3
 _REGULARISATION = 0.01
 _FAINT = 1e-6
 _MOST_DENSITY_RATIO = 1e3
-_LEAST_K, _MOST_K = 7, 20
-_MOST_ARCS = 300_000  # Beyond this, k falls back towards USUAL_K to save time.
+_LEAST_K = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +35,8 @@ def squared(space: MetricSpace, distance: Floats) -> Floats:
 
 
 def usual_k(size: int) -> int:
-    """√n / 2, from 7 to 20, and down to 10 again on large data."""
-    most = min(_MOST_K, max(USUAL_K, _MOST_ARCS // size))
-    return min(most, max(_LEAST_K, math.isqrt(size) // 2))
+    """10, and down to 7 on small data, where ten neighbours would reach across thin gaps."""
+    return min(USUAL_K, max(_LEAST_K, math.isqrt(size) // 2))
 
 
 def local_weights(space: MetricSpace, edges: Edges, k: int | None, bridges: Flags) -> LocalWeights:
