@@ -55,6 +55,7 @@ def _fitting(
         *call.setup,
         _call(f"model = {method.estimator}", keywords),
         f"labels = model.fit({call.arguments}).{call.attribute}",
+        *call.after,
     ]
 
 
