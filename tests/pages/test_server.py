@@ -4,10 +4,14 @@ import socket
 import subprocess
 import sys
 import time
+from unittest.mock import AsyncMock
 
 import numpy as np
 import psutil
+import pytest
+from starlette.datastructures import Headers
 
+from pages.parts.server import hosts
 from peakscope.data.export import export_table
 from peakscope.data.samples import app_folder, load_sample, sample_path
 from tests.browser.caller import Caller
@@ -67,3 +71,21 @@ def test_an_upload_is_not_written_to_disk_and_ctrl_c_stops_long_work_quietly(tmp
 def _bytes_written(server):
     """To files; sockets do not count."""
     return psutil.Process(server.process.pid).io_counters().write_bytes if psutil.LINUX else 0
+
+
+@pytest.mark.parametrize(
+    ("listed", "name", "passed_on"),
+    [("class.example", "class.example", ["class.example"]), ("*", "other.example", [])],
+)
+def test_behind_a_proxy_only_a_listed_name_gets_the_socket(monkeypatch, listed, name, passed_on):
+    monkeypatch.setattr(hosts.st, "get_option", lambda _: [listed])
+    seen = []
+
+    async def app(scope, *_):
+        seen.append(Headers(scope=scope)["host"])
+
+    headers = Headers({"host": "127.0.0.1:8501", "origin": f"https://{name}"}).raw
+    checking = hosts.HostCheck(app)({"type": "websocket", "headers": headers}, None, AsyncMock())
+    with pytest.raises(StopIteration):  # Nothing in it waits, so it needs no event loop.
+        checking.send(None)
+    assert seen == passed_on

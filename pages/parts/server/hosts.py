@@ -10,7 +10,9 @@ from urllib.parse import urlsplit
 import streamlit as st
 from starlette.datastructures import MutableHeaders, QueryParams
 from starlette.responses import HTMLResponse, Response
+from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
 LOOPBACK_NAMES = ("127.0.0.1", "localhost")
 SETTING = "STREAMLIT_SERVER_ALLOWED_HOSTS"
@@ -59,9 +61,11 @@ class HostCheck:
         headers = MutableHeaders(scope=scope)
         host = headers.get("host", "")
         if scope["type"] == "websocket":
-            visited = headers.get("origin", "").partition("://")[2]
-            if _name(visited) != _name(host) and is_accepted(visited, host):
+            visited = headers.get("origin", f"http://{host}").partition("://")[2]
+            if is_accepted(visited, host):
                 headers["host"] = visited  # As it was before a proxy replaced it.
+            else:  # Streamlit would look up this machine's public address before it refused.
+                app = WebSocketClose(WS_1008_POLICY_VIOLATION)
         elif visited := QueryParams(scope["query_string"]).get(_NAME_QUERY, ""):
             app = Response() if is_accepted(visited, host) else _refusal(visited)
         elif "text/html" in headers.get("accept", ""):
