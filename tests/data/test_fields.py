@@ -37,6 +37,7 @@ def text(**columns):
         ("contact", [f"+1555010{i:02}" for i in range(N)], ("text", "describes")),
         ("Phone", RNG.integers(10**9, 10**10, N), ("text", "describes")),
         ("joined", RNG.integers(1995, 2024, N), ("number", "describes")),
+        ("seen", RNG.integers(44_000, 45_000, N), ("number", "describes")),
         ("visits_per_year", drawn(0, 1, 2, 5), ("number", "feature")),
         ("Time", drawn("04:00:00", "08:00:00"), ("date", "describes")),
         ("Gender", drawn("F", "M"), ("category", "describes")),
@@ -64,7 +65,10 @@ def test_types_and_roles(opened, name, values, expected, is_first):
 
 @pytest.mark.parametrize("classes", [("1.1", "1.10", "1.2"), ("AS", "EU", "NA")])
 def test_classes_that_look_like_numbers_or_gaps(opened, classes):
-    assert opened(text(label=drawn(*classes))).class_names == classes
+    cells = drawn(*classes, "")
+    data = opened(text(label=cells))
+    assert data.class_names == classes
+    assert data.table.arrow["label"].fill_null("").to_pylist() == list(cells)
 
 
 def test_na_is_still_missing_among_words_and_genotypes(opened):

@@ -8,23 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from peakscope.data.columns import names
-from peakscope.data.columns.choices import bag_column, fields_of
+from peakscope.data.columns.choices import bag_column, chosen_columns, fields_of
 from peakscope.data.columns.fields import Field
-from peakscope.data.columns.label_files import labels_in
-from peakscope.data.columns.labels import Labels, bag_members, labels_of
 from peakscope.data.columns.types import holds_classes
 from peakscope.data.dataset import Dataset
 from peakscope.data.distances import Pairs, distances_in
-from peakscope.data.errors import DataError, counted, listed
+from peakscope.data.errors import DataError
 from peakscope.data.formats.decoding import ENCODINGS
 from peakscope.data.formats.parsing import ParsedFile, read
+from peakscope.data.items import with_outside_labels, with_rows
 from peakscope.data.limits import MAX_BYTES, check_bytes
 from peakscope.data.preparation import COMPONENTS, prepare
 from peakscope.data.reading import CHOICES, NO_COLUMN, Reading
 from peakscope.data.table import Column, Role, Table, as_text
 from peakscope.data.variables import Selection, select
-from peakscope.runtime.arrays import Floats
 
 __all__ = ["interpret", "load", "located", "read", "read_file", "source_of"]
 
@@ -122,11 +119,6 @@ def _dataset(selection: Selection, reading: Reading, labels: ParsedFile | None) 
         fields, sentinels, notes = _matrix_fields(table, reading, pairs)
     else:
         fields, sentinels, notes = fields_of(table, reading, bag, bag_reason)
-    ids = (
-        _named(fields, "id")
-        if reading.ids is None or reading.roles
-        else [table[n].name for n in reading.ids if table.find(n)]
-    )
     resolved = replace(
         selection.resolved,
         kind=pairs.kind if pairs else "bags" if bag else "points",
@@ -135,9 +127,7 @@ def _dataset(selection: Selection, reading: Reading, labels: ParsedFile | None) 
         missing=tuple(sentinels.items()),
         label=next(iter(_named(fields, "label")), NO_COLUMN),
         labels_header=used_header or None,
-        ids=tuple(
-            name for name in _best_names_first(table, ids, reading) if name in _named(fields, "id")
-        ),
+        ids=_ids(fields, chosen_columns(table, reading, "ids")),
     )
     dataset = Dataset(
         np.empty(0), notes=(*table.notes, *notes), table=table, fields=fields, resolved=resolved
@@ -151,9 +141,12 @@ def _named(fields: Sequence[Field], role: Role) -> list[str]:
     return [field.name for field in fields if field.role == role]
 
 
-def _best_names_first(table: Table, ids: list[str], reading: Reading) -> list[str]:
-    """Words name rows best, unless the user gave an order."""
-    return ids if reading.ids else sorted(ids, key=lambda name: table[name].numbers is not None)
+def _ids(fields: Sequence[Field], chosen: list[Column]) -> tuple[str, ...]:
+    """The first names the rows: the user's first, or else words rather than numbers."""
+    order = {column.name: place for place, column in enumerate(chosen)}
+    ids = [field for field in fields if field.role == "id"]
+    ids.sort(key=lambda f: (order.get(f.name, len(order)), f.column.numbers is not None))
+    return tuple(field.name for field in ids)
 
 
 def _pairs(table: Table, reading: Reading) -> tuple[Table, Pairs | None]:
@@ -181,37 +174,6 @@ def _matrix_fields(
     beside = {field.name: field for field in found}
     inside = (Field(c, "number", "feature", "holds numbers", pairs.kind) for c in table.columns)
     return tuple(beside.get(field.name, field) for field in inside), {}, notes
-
-
-def with_outside_labels(
-    table: Table,
-    vectors: Sequence[Column],
-    labels: ParsedFile | None,
-    bag: Column | None,
-    reading: Reading,
-) -> tuple[Table, bool]:
-    """With the vectors that have one entry a bag, and the labels of a second file."""
-    owners = bag_members(bag)[0] if bag else None
-    count = len(bag.levels) if bag else table.n_rows
-    if bag and bag.whole and np.ptp(bag.bounds) == count - 1:
-        owners = bag.coded[0]  # Bags numbered 1 to n: entry i is bag i's, wherever its rows are.
-    for vector in vectors:
-        if len(vector.values) == count:
-            table = table.with_column(vector if owners is None else vector.take(owners))
-        elif names.label_rank(vector.name) in (0, 2) and all(
-            names.label_rank(name) is None for name in table.names
-        ):
-            table = table.noting(
-                f"{listed([vector.name])} is not used as the label: it has "
-                f"{len(vector.values):,} entries for {count:,} items."
-            )
-    if labels is None:
-        return table, False
-    column, notes, used_header = labels_in(labels, table, count, reading)
-    if owners is not None and len(column.values) != table.n_rows:
-        column = column.take(owners)
-    table = table.with_column(replace(column, name="label"))
-    return replace(table, label=table.names[-1]).noting(*notes), used_header
 
 
 def _with_features(dataset: Dataset, reading: Reading) -> Dataset:
@@ -266,51 +228,6 @@ def _no_features(fields: Sequence[Field], reading: Reading) -> DataError:
         "table of data. If it is one, set separator or header.",
         separator=(),
         header=(),
-    )
-
-
-def with_rows(dataset: Dataset, X: Floats, reading: Reading) -> Dataset:
-    """With `X`, which has a row for each of the table's, and the bags, labels and names."""
-    assert dataset.table
-    table = replace(dataset.table, columns=tuple(field.column for field in dataset.fields))
-    label, bag = (
-        next((f.column for f in dataset.fields if f.role == role), None)
-        for role in ("label", "bag")
-    )
-    owners, firsts = bag_members(bag) if bag else (None, np.arange(table.n_rows))
-    labels = (
-        labels_of(label, reading, owners) if label else Labels(missing_label=reading.missing_label)
-    )
-    dates = (
-        f.name
-        for f in dataset.fields
-        if f.role == "describes" and (f.type == "date" or names.DATE.fullmatch(f.name))
-    )
-    naming = next(
-        (table[name] for name in (*(dataset.resolved.ids or ()), *dates) if name in table), bag
-    )
-    if bag and naming and len(np.unique(naming.coded[0])) != len(firsts):
-        naming = bag
-    bags, notes = None, list(labels.notes)
-    if bag and owners is not None:
-        X = X[np.argsort(owners, kind="stable")]
-        bags = np.split(X, np.bincount(owners).cumsum()[:-1])
-        notes.append(
-            f"{listed([bag.name])} puts {counted(len(X), 'row')} into {counted(len(bags), 'bag')}."
-        )
-    return replace(
-        dataset,
-        X=X,
-        y=labels.y,
-        bags=bags,
-        kind="bags" if bag else "points",
-        table=table,
-        row_items=owners,
-        item_names=naming.values[firsts] if naming else None,
-        notes=(*dataset.notes, *notes),
-        resolved=replace(
-            dataset.resolved, missing_label=labels.missing_label, positive=labels.positive
-        ),
     )
 
 

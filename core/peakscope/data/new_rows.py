@@ -8,7 +8,8 @@ from peakscope.data.columns.choices import bag_column, fields_of, viewed
 from peakscope.data.columns.fields import Field
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import DataError, listed
-from peakscope.data.loading import source_of, with_outside_labels, with_rows
+from peakscope.data.items import with_outside_labels, with_rows
+from peakscope.data.loading import source_of
 from peakscope.data.reading import NO_COLUMN, Reading
 from peakscope.data.table import Column, Table, matrix_of
 from peakscope.data.variables import select
@@ -87,13 +88,13 @@ def _fields(training: Dataset, table: Table, bag: Column | None) -> tuple[Field,
     label = (
         trained.label if str(trained.label) in rest_table else None if trained.label else NO_COLUMN
     )
-    others = (
-        fields_of(rest_table, Reading(label=label, features=(), missing=(), literal=literal), bag)[
-            0
-        ]
-        if rest
-        else ()
+    roles = tuple(
+        (c.name, known[c.name].role)
+        for c in rest
+        if c.name in known and known[c.name].role != "bag"
     )
+    reading = Reading(label=label, roles=roles, features=(), missing=(), literal=literal)
+    others = fields_of(rest_table, reading, bag)[0] if rest else ()
     fields = {field.name: field for field in others}
     for column in table.columns:
         if is_feature[column.name]:

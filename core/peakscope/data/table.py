@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -32,7 +32,7 @@ class Column:
     numbers : None for text. Codes such as 007, and numbers among a few words, have both.
     vectors : a dense or sparse matrix, where each cell is a list of numbers.
     original : the Arrow array behind `cells`, unless `values` say it all.
-    spelling : the text of numbers such as 1.10, which matters if they turn out to be codes.
+    spelling : the cells of numbers such as 1.10 as written, for when they turn out to be codes.
     heading : the header cell, where it is not `name`.
     declared, mark : the type and the role that the format itself gives the column.
     """
@@ -76,6 +76,11 @@ class Column:
         if self.values.dtype == object:
             return pa.array(self.values, pa.string(), mask=self.values == "")
         return pa.array(self.values, from_pandas=True)
+
+    def keeping(self, cells: Any, declared: ColumnType | None = None) -> "Column":
+        """This column, read from the text of `cells`, with those typed cells as its own."""
+        spelling = None if self.spelling is None else cells
+        return replace(self, original=cells, spelling=spelling, declared=declared)
 
     def take(self, rows: Ints) -> "Column":
         return replace(
@@ -234,6 +239,7 @@ class Table:
         return pd.DataFrame(cells, index=np.arange(self.n_rows)[rows])
 
 
+@lru_cache(maxsize=2**14)
 def stem(name: str) -> str:
     """What the names of a numbered series have in common."""
     return re.sub(r"\d+", "", name.lower())

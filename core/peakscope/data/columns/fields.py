@@ -133,9 +133,8 @@ def as_type(column: Column, column_type: ColumnType, literal: bool) -> Column:
 def as_codes(column: Column) -> Column:
     """For categories, labels and ids: 1.10 is not 1.1, and NA beside EU and AS is a value."""
     if column.spelling is not None:
-        values = np.array(column.spelling.to_pylist(), object)
-        original = column.spelling if column.original is None else column.original
-        return replace(column, values=values, original=original, spelling=None)
+        values = np.array([as_text(cell).strip() for cell in column.spelling.to_pylist()], object)
+        return replace(column, values=values, original=column.spelling, spelling=None)
     if column.numbers is not None or "NA" not in column.missing_words:
         return column
     are_codes = all(map(_CONTINENT_OR_COUNTRY.fullmatch, column.levels[:50]))

@@ -14,7 +14,8 @@ from peakscope.data.table import Column, ColumnType, Role, Table
 Guess = tuple[Role, str]
 
 _FEWEST_ROWS, _MOST_CATEGORIES, _MOSTLY, _SERIAL = 10, 50, 0.9, 10_000
-_YEARS = (1850, 2050)
+# Years; days as spreadsheets count them, from 2000 to 2030; and dates written as 20240131.
+_CALENDARS = ((1850, 2050), (36_526, 47_848), (19_000_101, 20_501_231))
 _WEAK_NAME = len(names.LABELS) - 1
 
 
@@ -68,9 +69,12 @@ def guessed_label(free: list[Column], context: Context) -> tuple[Column, str] | 
     if marked := [c for c in free if c.name == table.label or c.mark == "label"]:
         return marked[-1], "the file says so"
     free = [column for column in free if column.mark is None]
-    free = [c for c in free if c.name in table.beside or not table.is_matrix]
+    if table.is_matrix:
+        free = [column for column in free if column.name in table.beside]
     if named := [column for column in free if _is_named_as_classes(column, context)]:
         return min(named, key=lambda c: names.label_rank(c.name) or 0), "named as a label is"
+    if context.has_header or table.bag:  # Only what lies beside the data is left to consider.
+        free = [column for column in free if column.name in table.beside]
     free = [column for column in free if not _first_rule(ID_RULES, column, context)]
     beside = [c for c in free if c.name in table.beside and holds_classes(c) and len(c.levels) > 1]
     if len(beside := [column for column in beside if column.name not in context.results]) > 1:
@@ -80,7 +84,7 @@ def guessed_label(free: list[Column], context: Context) -> tuple[Column, str] | 
         return beside[0], "classes that the file keeps beside the data"
     own = [c for c in free if c.name not in table.beside and c.name not in context.results]
     own = [column for column in own if context.types[column.name] != "date"]
-    found = None if context.has_header or table.bag else conventions.label_at_an_end(own)
+    found = conventions.label_at_an_end(own)
     return (found, "classes at one end of a file with no header") if found else None
 
 
@@ -133,10 +137,10 @@ def _numbers_the_rows(column: Column, context: Context) -> bool:
     if is_first and table.named and column.name == "column 1":  # A header with a blank corner.
         return True
     is_axis = names.COORDINATE.fullmatch(column.name) and (column.name != "X" or table.find("y"))
-    if is_axis or count < _FEWEST_ROWS or context.n_numeric < 3 or len(column.levels) < count:
+    if is_axis or count < _FEWEST_ROWS or context.n_numeric < 3 or column.numbers is None:
         return False
-    rises = is_first and context.has_header and (np.diff(column.coded[0]) > 0).all()
-    return bool(rises or np.ptp(column.bounds) == count - 1)
+    rises = is_first and context.has_header and (column.numbers[1:] > column.numbers[:-1]).all()
+    return bool(rises or (np.ptp(column.bounds) == count - 1 and len(column.levels) == count))
 
 
 def _is_serial_number(column: Column, context: Context) -> bool:
@@ -193,14 +197,10 @@ def _is_date_or_year(column: Column, context: Context) -> bool:
     if not context.has_header or context.table.is_series or not column.whole:
         return False
     low, high = column.bounds
-    are_years = (
-        _YEARS[0] <= low and high <= _YEARS[1] and not names.COORDINATE.fullmatch(column.name)
+    are_dates = any(first <= low and high <= last for first, last in _CALENDARS)
+    return bool(names.YEAR.fullmatch(column.name)) or (
+        are_dates and not names.COORDINATE.fullmatch(column.name)
     )
-    return are_years or bool(names.YEAR.fullmatch(column.name))
-
-
-def _has_many_values(column: Column, context: Context) -> bool:
-    return context.types[column.name] == "category" and len(column.levels) > _MOST_CATEGORIES
 
 
 Rule = tuple[Callable[[Column, Context], bool], str]
@@ -221,7 +221,6 @@ DESCRIBING_RULES: tuple[Rule, ...] = (
     (_is_date_or_year, "dates or years"),
     (lambda c, x: x.types[c.name] != "number" and is_code(c, x.table), "codes, not amounts"),
     (lambda c, context: context.types[c.name] == "text", "text"),
-    (_has_many_values, f"a category of more than {_MOST_CATEGORIES} values"),
 )
 
 
@@ -257,6 +256,8 @@ def guessed_roles(
             guesses[column.name] = "feature", f"a {found}"
         elif use_words is not None:
             guesses[column.name] = "feature" if use_words else "describes", "your choice for text"
+        elif len(column.levels) > _MOST_CATEGORIES:
+            guesses[column.name] = "describes", f"a category of over {_MOST_CATEGORIES} values"
         elif are_most:
             guesses[column.name] = "feature", "categories are most of the table"
         else:

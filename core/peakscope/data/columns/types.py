@@ -15,7 +15,7 @@ _DATE = re.compile(
 )
 _CODE = re.compile(r"0\d{2,}|\+\d{7,}|\d{16,}")
 _SAMPLE, _FEW_VALUES, _PROSE_WORDS = 200, 10, 6
-_LEAST_CODE = 1000
+_LEAST_CODE = 500
 
 
 def holds_classes(column: Column) -> bool:
@@ -54,7 +54,7 @@ def is_code(column: Column, table: Table) -> bool:
     """Named as a postal code, a phone number or a version; or written as 007 or +15550100."""
     if names.CODE.fullmatch(column.name):
         is_amount = column.numbers is not None and not (
-            column.whole and column.bounds[1] >= _LEAST_CODE
+            column.whole and column.bounds[0] >= _LEAST_CODE
         )
         return not is_amount or column.name.lower().endswith("version")
     is_written = column.numbers is not None and column.values.dtype == object

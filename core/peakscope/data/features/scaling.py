@@ -39,12 +39,15 @@ class Scaler:
 
     def apply(self, X: Floats, in_place: bool = False) -> Floats:
         X = X if in_place else X.astype(np.float64)
-        if self.knee is not None:
-            _tame(X, self.knee)
-        if self.fences is not None:
-            np.clip(X, *self.fences, out=X)
-        X -= self.origin
-        X /= self.unit
+        step = max(256, _BLOCK_CELLS // X.shape[1])
+        for start in range(0, len(X), step):  # A block stays in the processor's cache.
+            block = X[start : start + step]
+            if self.knee is not None:
+                _tame(block, self.knee)
+            if self.fences is not None:
+                np.clip(block, *self.fences, out=block)
+            block -= self.origin
+            block /= self.unit
         return X
 
 

@@ -115,7 +115,7 @@ def _with_types(column: Column, cells: Sequence[Any], kept: Any) -> Column:
     if original.type == pa.float64() and column.whole:
         original = original.cast(pa.int64())
     is_date = pa.types.is_temporal(original.type)
-    return replace(column, original=original, declared="date" if is_date else None)
+    return column.keeping(original, "date" if is_date else None)
 
 
 def _filtered(columns: list[Any], keep: Any, kept: Any) -> tuple[list[Any], Any]:

@@ -21,7 +21,7 @@ NO_NUMBER = MISSING_WORDS | {
     *("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
     *("#NV", "#WERT!", "#ZAHL!", "#BEZUG!", "#N/D", "#N/B", "#VALEUR!", "#¡VALOR!", "#¡DIV/0!"),
 }
-_SAMPLE = 200
+_SAMPLE, _LONG_ID = 200, 16
 # Codes such as 007, and ids too long for a float, must come out as they went in.
 _CODE = r"^(0\d+|-?\d{16,}|\+\d{7,})$"
 _BARE_NUMBER = r"^[-+−(]?[\d.,' \x{a0}\x{202f}]+([eEdD][-+]?\d+)?[-)]?$"
@@ -131,7 +131,11 @@ def _coded(cells: Any) -> tuple[Any, NDArray[Any]]:
 
 
 def _has_codes(cells: Any) -> bool:
-    return bool(pc.any(pc.match_substring_regex(cells, _CODE)).as_py())
+    lengths = _array(pc.binary_length(cells))
+    starts = pc.or_(pc.starts_with(cells, "0"), pc.starts_with(cells, "+")).cast(pa.int8())
+    # The pattern is slow, so it is tried only if some cell could match.
+    suspects = ((_array(starts) > 0) & (lengths > 1)) | (lengths >= _LONG_ID)
+    return bool(suspects.any() and pc.any(pc.match_substring_regex(cells, _CODE)).as_py())
 
 
 def _written(cells: Any) -> Any:
@@ -158,10 +162,10 @@ def _with_words(column: Column, cells: Any, is_number: NDArray[Any] | None = Non
 def _spelling(cells: Any) -> Any:
     """The cells, if some end in a 0 that no fixed format explains, as 1.10 does beside 1.2."""
     sample = cells[:_SPELLING_SAMPLE]
-    if not pc.any(pc.match_substring_regex(sample, r"^\d+\.\d+0$")).as_py():
+    if not pc.any(pc.match_substring_regex(sample, r"^ *\d+\.\d+0$")).as_py():
         return None
     decimals = {len(cell.partition(".")[2]) for cell in sample.to_pylist() if "." in cell}
-    return pa.concat_arrays(_chunks(cells)) if len(decimals) > 1 else None
+    return _written(cells) if len(decimals) > 1 else None
 
 
 def _typed_column(name: str, written: Any, decimal: str) -> Column:
@@ -181,7 +185,7 @@ def _typed_column(name: str, written: Any, decimal: str) -> Column:
     if numbers is None:
         return _spelled_column(name, written, distinct, codes, decimal)
     if (numbers[:_SAMPLE] > np.floor(numbers[:_SAMPLE])).any():
-        return _with_words(Column(name, numbers, numbers, spelling=_spelling(cells)), written)
+        return _with_words(Column(name, numbers, numbers, spelling=_spelling(written)), written)
     if _has_codes(cells):
         return replace(_text_column(name, written, *_coded(cells)), numbers=numbers)
     if is_whole(numbers) and not np.isnan(numbers).any():

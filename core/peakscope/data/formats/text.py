@@ -3,8 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -14,20 +13,18 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from peakscope.data import limits
-from peakscope.data.columns import names
 from peakscope.data.errors import DataError, counted, listed
 from peakscope.data.formats.decoding import decoded
 from peakscope.data.formats.grid import table_of
 from peakscope.data.formats.margins import Row
+from peakscope.data.formats.mending import NOT_A_ROW, REMARK, Comments, cells_in, mended_rows
 from peakscope.data.formats.numbers import NO_NUMBER, is_number
 from peakscope.data.limits import check_table
 from peakscope.data.reading import SEPARATORS, Reading
-from peakscope.data.table import Table, stem
+from peakscope.data.table import Table
 
 _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 2**16
-_REMARK = re.compile(r"\s*(#+|%+|//)")
-_NOT_A_ROW = re.compile(r"\s*(```.*|\"?sep=.\"?|\x1a)?\s*")
 _WIDE_COMMAS = re.compile(r"(?=.*\d，)[^,;\t]*")
 _SINGLE_QUOTED = re.compile(r"(?<![^,;\t\n])'((?:[^'\\\n]|\\.|'')*+)'(?![^,;\t\r\n])")
 _NO_SEPARATOR = "\x1f"
@@ -48,7 +45,7 @@ def text_table(content: bytes, reading: Reading) -> tuple[Table, Reading]:
         delimiter = SEPARATORS.get(separator, _NO_SEPARATOR)
         if separator == "spaces":
             text = _single_spaced(text)
-        comments = _Comments(delimiter, _width(sample, delimiter), reading.comments or "keep")
+        comments = Comments(delimiter, _width(sample, delimiter), reading.comments or "keep")
         columns = _split(text, delimiter, comments, reading.footer)
     except (csv.Error, pa.ArrowInvalid):
         raise DataError(
@@ -65,34 +62,12 @@ def text_table(content: bytes, reading: Reading) -> tuple[Table, Reading]:
     return table, layout
 
 
-class _Comments:
-    """Tells comments from rows whose first cell starts like one, and remembers what it saw."""
-
-    def __init__(self, delimiter: str, width: int, on_full_rows: str):
-        self.delimiter, self.width, self.on_full_rows = delimiter, width, on_full_rows
-        self.has_full_rows = False
-        self.dropped: list[str] = []
-
-    def is_comment(self, row: Row) -> bool:
-        marker = _REMARK.match(row[0])
-        if not marker or row[0] in NO_NUMBER:
-            return False
-        after = row[0][marker.end() :]
-        if len(row) != self.width or after[:1].strip():
-            return len(row) != self.width
-        # "# 4 Main" before numbers names a row. "# 5.1" is a row that was commented out.
-        is_name = self.delimiter != " " and not re.fullmatch(r"[-+.,\d]+", after.strip())
-        is_row = is_name and any(map(is_number, row[1:]))
-        self.has_full_rows |= is_row
-        return not (is_row and self.on_full_rows == "keep")
-
-
 def _sample(text: bytes) -> list[str]:
     """The first lines that may be rows."""
     sample, size = [], 0
     for raw in io.BytesIO(text):
         line = raw.decode()
-        if not (_NOT_A_ROW.fullmatch(line) or re.match(r"\s*(#|%|//)[\s#%]|![A-Za-z]+_", line)):
+        if not (NOT_A_ROW.fullmatch(line) or re.match(r"\s*(#|%|//)[\s#%]|![A-Za-z]+_", line)):
             sample.append(line)
             size += len(line)
             if len(sample) >= _SAMPLE_LINES or (size > _SAMPLE_BYTES and len(sample) >= 10):
@@ -110,7 +85,7 @@ def _is_single_quoted(sample: list[str]) -> bool:
     if lines == sample or any(re.search(r'(^|[,;\t]) ?"', line) for line in sample):
         return False
     delimiter = SEPARATORS.get(_separator(lines), _NO_SEPARATOR)
-    return len(set(map(len, _cells(lines[len(lines) // 4 :], delimiter)))) == 1
+    return len(set(map(len, cells_in(lines[len(lines) // 4 :], delimiter)))) == 1
 
 
 def _double_quoted(text: str) -> str:
@@ -118,12 +93,6 @@ def _double_quoted(text: str) -> str:
         return '"{}"'.format(re.sub(r"[\\'](['\"\\%])", r"\1", cell[1]).replace('"', '""'))
 
     return _SINGLE_QUOTED.sub(requoted, text)
-
-
-def _cells(lines: Iterable[str], delimiter: str) -> Any:
-    if delimiter == " ":
-        lines = (" ".join(line.split()) for line in lines)
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
 def _separator(sample: list[str]) -> str:
@@ -135,7 +104,7 @@ def _separator(sample: list[str]) -> str:
         return "none"
 
     def merit(separator: str) -> float:
-        rows = list(_cells(lines, SEPARATORS[separator]))
+        rows = list(cells_in(lines, SEPARATORS[separator]))
         whole = [row for row, line in zip(rows, lines, strict=False) if len(line) < 2000]
         widths = Counter(map(len, whole or rows))
         if sum(len(row) > 1 for row in rows) <= len(rows) / 2:
@@ -156,7 +125,7 @@ def _separator(sample: list[str]) -> str:
 
 def _width(sample: list[str], delimiter: str) -> int:
     """The usual number of cells; or the header's, where rows leave out their last cells."""
-    rows = list(_cells(sample, delimiter))
+    rows = list(cells_in(sample, delimiter))
     width = Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
     start = next((index for index, row in enumerate(rows) if len(row) > width), 0)
     body, is_long = rows[start:], start > len(rows) / 2
@@ -177,7 +146,7 @@ def _single_spaced(text: bytes) -> bytes:
     return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
 
 
-def _split(text: bytes, delimiter: str, comments: _Comments, footer: int | None) -> list[Any]:
+def _split(text: bytes, delimiter: str, comments: Comments, footer: int | None) -> list[Any]:
     """Arrow splits the regular body. Only an irregular one goes through Python row by row."""
     width = comments.width
     # A cell takes a byte at least, so the lines of most files need not be counted.
@@ -186,14 +155,16 @@ def _split(text: bytes, delimiter: str, comments: _Comments, footer: int | None)
     body, quoted = memoryview(text)[start:], text.find(b'"', start) >= 0
     try:
         columns = _arrow_columns(body, delimiter, width, quoted)
-        regular = not pc.any(pc.match_substring_regex(columns[0], r"^\s*([#%]|//|```)")).as_py()
+        has_marker = any(text.find(sign, start) >= 0 for sign in (b"#", b"%", b"/", b"`"))
+        remark = r"^\s*([#%]|//|```)"
+        regular = not (has_marker and pc.any(pc.match_substring_regex(columns[0], remark)).as_py())
         regular = regular and f'{delimiter} "'.encode() not in text[: start + _SAMPLE_BYTES]
     except pa.ArrowInvalid:
         regular = False
     if not regular:
         skipped = text.count(b"\n", 0, start)
         cut = footer is None and not text.endswith(b"\n")
-        mended, width = _mended(bytes(body), comments, skipped, cut)
+        mended, width = mended_rows(bytes(body), comments, skipped, cut)
         columns = _arrow_columns(mended, ",", width, quoted=True)
     # A quotation mark that is never closed swallows the lines after it.
     is_odd = quoted and text.count(b'"', start) % 2
@@ -210,7 +181,7 @@ def _split(text: bytes, delimiter: str, comments: _Comments, footer: int | None)
     )
 
 
-def _preamble(text: bytes, delimiter: str, comments: _Comments) -> tuple[list[Row], int]:
+def _preamble(text: bytes, delimiter: str, comments: Comments) -> tuple[list[Row], int]:
     """The titles and names above the first regular line, and where that line starts."""
     width = comments.width
     rows: list[Row] = []
@@ -220,16 +191,16 @@ def _preamble(text: bytes, delimiter: str, comments: _Comments) -> tuple[list[Ro
         return sizes, start
     for raw in io.BytesIO(text):
         line = raw.decode()
-        marker = _REMARK.match(line)
-        row: Row = next(_cells([line], delimiter), [])
+        marker = REMARK.match(line)
+        row: Row = next(cells_in([line], delimiter), [])
         is_spaced = marker and line[marker.end() :][:1].isspace()
         if marker and (
             len(row) != width or (is_spaced and (delimiter == " " or comments.is_comment(row)))
         ):
-            remark = next(_cells([line[marker.end() :].strip()], delimiter), [])
+            remark = next(cells_in([line[marker.end() :].strip()], delimiter), [])
         elif marker and not rows and row[0] != marker[1] and not any(map(is_number, row)):
             remark = [row[0][marker.end() :], *row[1:]]
-        elif not _NOT_A_ROW.fullmatch(line):
+        elif not NOT_A_ROW.fullmatch(line):
             numbers = sum(map(is_number, islice(row, 20)))
             if len(row) == width or line.count('"') % 2:
                 break
@@ -249,7 +220,7 @@ def _preamble(text: bytes, delimiter: str, comments: _Comments) -> tuple[list[Ro
 def _size_lines(text: bytes, delimiter: str, width: int) -> tuple[list[Row], int]:
     """Opening lines that count the rows and perhaps the columns, as titles, and where they end."""
     lines = list(islice(io.BytesIO(text), 2))
-    rows: list[Row] = [*_cells(map(bytes.decode, lines), delimiter), [], []]
+    rows: list[Row] = [*cells_in(map(bytes.decode, lines), delimiter), [], []]
     first, second = rows[:2]
     is_short = len(first) < width and any(map(str.isdecimal, first))
     if not (is_short or (width == 2 and first[1:] == ["2"] and "." in "".join(second))):
@@ -285,74 +256,3 @@ def _arrow_columns(body: memoryview | bytes, delimiter: str, width: int, quoted:
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
     return list(table.columns)
-
-
-def _mended(body: bytes, comments: _Comments, skipped: int, cut: bool) -> tuple[bytes, int]:
-    """Regular CSV, and its width: comments go and short rows are padded."""
-    width = comments.width
-    widths = Counter(len(row) for _, row in _data_rows(body, comments))
-    if not widths:
-        raise DataError("The file has a header but no rows of data.")
-    # Where many rows differ in length the table is ragged. A lone long row is a mistake.
-    is_ragged = widths[width] < 0.7 * widths.total()
-    full = max(widths) if is_ragged else width
-    check_table(widths.total(), full)
-    out = io.StringIO()
-    writer = csv.writer(out)
-    last_rows: deque[Row] = deque(maxlen=2)
-    for line, row in _data_rows(body, comments):
-        last_rows.append(row)
-        if len(row) > full:
-            raise DataError(
-                f"Line {line + skipped:,} of the file has {len(row):,} cells where the others have "
-                f"{full:,}. Mend that line, or set separator.",
-                separator=(),
-            )
-        writer.writerow(row + [""] * (full - len(row)))
-    if cut and len(row) < full and widths[full] == widths.total() - 1 and _is_data(*last_rows):
-        raise DataError(
-            f"The file seems cut short: its last line has {len(row)} of {full} cells. "
-            "Copy it again, or set footer to 1 to leave that line out.",
-            footer=(1,),
-        )
-    return out.getvalue().encode(), full
-
-
-def _is_data(*rows: Row) -> bool:
-    """Whether the last of `rows` starts as a row of data does, and not as a remark or a total."""
-    before, row = rows[0], rows[-1]
-    if (
-        names.TOTAL.fullmatch(row[0])
-        or names.MEAN.fullmatch(row[0])
-        or re.search(r"\D[:：]", row[0])
-    ):
-        return False
-    return (
-        is_number(row[0])
-        or any(map(is_number, row[1:]))
-        or stem(before[0]).startswith(stem(row[0]))
-    )
-
-
-def _data_rows(body: bytes, comments: _Comments) -> Iterator[tuple[int, Row]]:
-    width, reader = comments.width, _cells(map(bytes.decode, io.BytesIO(body)), comments.delimiter)
-    comments.dropped = []
-    for row in reader:
-        if not any(row) or (len(row) == 1 and _NOT_A_ROW.fullmatch(row[0])):
-            continue
-        if comments.is_comment(row):
-            comments.dropped.append(comments.delimiter.join(row))
-            continue
-        if len(row) > width:
-            row = _trimmed(row, width)
-        yield reader.line_num, row
-
-
-def _trimmed(row: Row, width: int) -> Row:
-    """A long row without its closing comment, closing separators or doubled separators."""
-    if not row[width].strip() or _REMARK.match(row[width]):
-        rest = "".join(row[width:]).strip()
-        if not rest or _REMARK.match(rest):
-            return row[:width]
-    filled = [cell for cell in row if cell]
-    return filled if len(filled) == width else row

@@ -91,7 +91,7 @@ def column_of(name: str, cells: Any) -> Column:
     if pa.types.is_dictionary(kind):
         plain = column_of(name, cells.dictionary_decode())
         is_category = plain.numbers is not None and not kind.ordered and len(plain.levels) > 2
-        return replace(plain, original=cells, declared="category" if is_category else None)
+        return plain.keeping(cells, "category" if is_category else plain.declared)
     if is_numeric(kind) or pa.types.is_boolean(kind):
         return replace(_number_column(name, cells), original=cells)
     if pa.types.is_duration(kind):
@@ -102,7 +102,7 @@ def column_of(name: str, cells: Any) -> Column:
     column = typed_block([name], [text_of(cells).fill_null("")], ".")[0]
     is_date = pa.types.is_temporal(kind) or "period" in getattr(kind, "extension_name", "")
     cells = cells.cast(pa.string()) if kind == pa.string_view() else cells
-    return replace(column, original=cells, declared="date" if is_date else None)
+    return column.keeping(cells, "date" if is_date else None)
 
 
 def _number_column(name: str, cells: Any) -> Column:
