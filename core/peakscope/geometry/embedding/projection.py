@@ -32,8 +32,7 @@ class Projection:
     """
 
     coordinates: Floats
-    explained: tuple[float, ...] = ()
-    note: str = ""
+    explained: tuple[float, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,14 +129,6 @@ def classical_scaling(distances: Floats, dimensions: int = 2) -> Projection:
     total = float(squared.sum()) / (2 * n)
     coordinates, explained = _padded(vectors * np.sqrt(values) * unit, values, total, dimensions)
     return Projection(_oriented(coordinates), explained)
-
-
-def tsne(X: Floats, precomputed: bool = False) -> Projection:
-    """The neighbour embedding, as a projection."""
-    from peakscope.geometry.embedding.neighbour_map import neighbour_map
-
-    found = neighbour_map(X, metric="precomputed" if precomputed else "euclidean")
-    return Projection(found.coordinates, note=found.note)
 
 
 def _leading_eigenpairs(
