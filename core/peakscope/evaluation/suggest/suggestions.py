@@ -23,11 +23,12 @@ from peakscope.methods.registry import method_named
 from peakscope.runtime.arrays import Ints
 from peakscope.runtime.progress import as_part
 from peakscope.runtime.sampling import sampled_rows
-from peakscope.runtime.stages import remembering, stage
+from peakscope.runtime.stages import StageCache, remembering, stage
 
 _SHOWN, _SHOWN_IF_SAMPLED = 6, 3
 _RANKED_ROWS, _RANKED_WIDE_ROWS = 8000, 4000
 _MANY_ROWS, _FEW_FEATURES = 30_000, 4
+_CACHE_BYTES = 2**29  # Beside the data itself, which a cache counts too.
 _ALIKE = 0.8  # The ARI from which two results count as the same.
 _REPEATED, _MOSTLY_REPEATED = 0.9, 0.6
 _CLEARLY_MORE_SUPPORT = 0.3
@@ -88,7 +89,7 @@ def suggest(X: ArrayLike) -> list[Any]:
     from peakscope.evaluation.suggest.estimator import checked_points, estimator_for
 
     dataset, fitted = Dataset(checked_points(X)), []
-    with remembering():
+    with remembering(StageCache(_CACHE_BYTES + dataset.X.nbytes)):
         for each in suggestions(dataset)[: 1 if _is_slow_to_fit(dataset) else None]:
             estimator = estimator_for(each.key, each.settings, each.fitted_rows).fit(dataset.X)
             if hasattr(X, "columns"):
