@@ -1,16 +1,19 @@
 """The clusterings that `suggest` chooses among: a few views of the data, each at many counts."""
 
 from dataclasses import dataclass, field
-from itertools import product
 from typing import Any
 
 from peakscope.data.dataset import Dataset
+from peakscope.evaluation.suggest.separation import modularity
+from peakscope.evaluation.suggest.usefulness import MOST_SEGMENTS
+from peakscope.geometry.graph.edges import USUAL_K, neighbour_lists
+from peakscope.geometry.metric import MetricSpace
 from peakscope.geometry.search.distinct import distinct_points
 from peakscope.methods.contract import Method
 from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import method_named
-from peakscope.methods.spaces import EMBEDDING, FEATURES, automatic_space
+from peakscope.methods.spaces import EMBEDDING, FEATURES, automatic_space, in_space
 from peakscope.runtime.arrays import Ints
 from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import stage
@@ -19,6 +22,8 @@ _TASK = "Trying methods and settings"
 _PROPOSALS_A_VIEW = 2
 _ROWS_A_CLUSTER = 5
 _LEAST_K = 4
+_ROWS_A_NEIGHBOUR = 8
+_QUICK_ROWS = 2000
 _PARTS = 4  # Proposing counts is about one of this many parts of the work.
 
 
@@ -92,6 +97,7 @@ class Candidate:
     count: int
     labels: Ints
     clarity: float
+    modularity: float
 
 
 def plain_space(dataset: Dataset) -> str:
@@ -99,25 +105,46 @@ def plain_space(dataset: Dataset) -> str:
     return automatic_space(dataset, "coordinates")
 
 
+def plain_points(dataset: Dataset) -> MetricSpace:
+    """Where candidates are measured: never on the embedding, which exaggerates every gap."""
+    return metric_space(in_space(dataset, plain_space(dataset)), {})
+
+
 @stage
 def candidates_for(dataset: Dataset, trials: Trials) -> tuple[Candidate, ...]:
     """Candidates of two clusters or more; none if no method can find two."""
     distinct = distinct_points(metric_space(dataset, {})).space.size
     most = min(distinct, max(2, dataset.size // _ROWS_A_CLUSTER))
-    counts = set(trials.counts)
+    proposed: set[int] = set()
     for done, view in enumerate(trials.views):
         with as_part(_TASK, done, _PARTS * len(trials.views)):
-            counts.update(_proposals(dataset, view) if view.proposes else ())
-    tried = list(product(sorted(count for count in counts if 2 <= count <= most), trials.views))
-    found, before = [], len(tried) // (_PARTS - 1) + 1
-    for done, (count, view) in enumerate(tried):
-        with as_part(_TASK, before + done, before + len(tried)):
-            settings = {**view.settings_for(dataset), "n_clusters": count}
-            result = view.method.run(dataset, **settings)
-        if result.labels.max() + 1 == count:
-            clarity = result.count_clarity().get(count, 0.0)
-            found.append(Candidate(view, settings, count, result.labels, clarity))
+            proposed.update(_proposals(dataset, view) if view.proposes else ())
+    counts = sorted(count for count in proposed.union(trials.counts) if 2 <= count <= most)
+    found: list[Candidate] = []
+    before = len(counts) // (_PARTS - 1) + 1
+    for done, count in enumerate(counts):
+        if count in proposed or not _is_far_too_many(dataset, count, found):
+            with as_part(_TASK, before + done, before + len(counts)):
+                found += filter(None, (_candidate(dataset, view, count) for view in trials.views))
     return tuple(found)
+
+
+def _candidate(dataset: Dataset, view: View, count: int) -> Candidate | None:
+    settings = {**view.settings_for(dataset), "n_clusters": count}
+    result = view.method.run(dataset, **settings)
+    if result.labels.max() + 1 != count:
+        return None
+    k = max(1, min(USUAL_K, dataset.size // _ROWS_A_NEIGHBOUR))
+    cohesion = modularity(neighbour_lists(plain_points(dataset), k).index[:, :k], result.labels)
+    clarity = result.count_clarity().get(count, 0.0)
+    return Candidate(view, settings, count, result.labels, clarity, cohesion)
+
+
+def _is_far_too_many(dataset: Dataset, count: int, found: list[Candidate]) -> bool:
+    """Modularity errs towards many clusters, so slow trials end at twice the count of its peak."""
+    if dataset.size <= _QUICK_ROWS or count <= MOST_SEGMENTS or not found:
+        return False
+    return count > 2 * max(found, key=lambda each: each.modularity).count
 
 
 def _proposals(dataset: Dataset, view: View) -> list[int]:

@@ -27,7 +27,8 @@ class Suggested(ClusterMixin, MethodEstimator):  # type: ignore[misc]
     settings : dict, optional
         Its other settings. "space" is one of "features", "pca" and "embedding".
     max_rows : int, optional
-        Cluster a seeded sample of this many rows; the others join their nearest row in it.
+        Cluster a seeded sample of this many rows; the others join their nearest row in it,
+        which is found approximately.
 
     Attributes
     ----------
@@ -53,8 +54,9 @@ class Suggested(ClusterMixin, MethodEstimator):  # type: ignore[misc]
         with remembering():
             sample = sample_of(points, "points", self.max_rows or len(points))
             labels = self._run(method_named(self.method), sample, **(self.settings or {})).labels
-            self._fitted, self._fitted_labels = fitted_rows(sample.X), labels
-            if sample.size < len(points):
+            is_sample = sample.size < len(points)
+            self._fitted, self._fitted_labels = fitted_rows(sample.X, is_sample), labels
+            if is_sample:
                 labels = labels[nearest_fitted(self._fitted, points)]
         self.labels_, self.n_clusters_ = labels.copy(), int(labels.max()) + 1
         return self

@@ -12,17 +12,13 @@ import numpy as np
 
 from peakscope.data.dataset import Dataset
 from peakscope.evaluation.matching import agreement
-from peakscope.evaluation.suggest.candidates import Candidate, plain_space
+from peakscope.evaluation.suggest.candidates import Candidate, plain_points
 from peakscope.evaluation.suggest.separation import (
     SPACING_K,
     centre_silhouette,
-    modularity,
     valley_depth,
 )
-from peakscope.geometry.graph.edges import USUAL_K, neighbour_lists
-from peakscope.geometry.metric import MetricSpace
-from peakscope.methods.metric_space import metric_space
-from peakscope.methods.spaces import in_space
+from peakscope.geometry.graph.edges import neighbour_lists
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import tracked
 from peakscope.runtime.sampling import sampled_rows
@@ -30,7 +26,6 @@ from peakscope.runtime.stages import stage
 
 _TASK = "Weighing the results"
 _COMPARED_ROWS = 2000
-_ROWS_A_NEIGHBOUR = 8
 _NEARLY_EQUAL = 4  # Raised to this power, only an ARI close to 1 counts for much.
 _SHARPNESS = 8  # A candidate a tenth less plausible than the best has under half its say.
 _LEAST_SAY = 0.01
@@ -85,7 +80,7 @@ def as_shapes(dataset: Dataset, candidates: tuple[Candidate, ...]) -> Floats:
     clarity = np.array([each.clarity for each in candidates]) * _view_says(candidates)
     heard = np.flatnonzero(clarity >= _LEAST_SAY)
     labelings = [candidates[each].labels[rows] for each in heard]
-    near, found = neighbour_lists(_measured_in(dataset), SPACING_K), repetition(candidates).copy()
+    near, found = neighbour_lists(plain_points(dataset), SPACING_K), repetition(candidates).copy()
     for at, each in enumerate(tracked(_TASK, candidates)):
         found[at] += valley_depth(near, each.labels) + clarity[counts == each.count].sum()
         found[at] += _likeness(each.labels[rows], labelings) ** _NEARLY_EQUAL @ clarity[heard]
@@ -95,7 +90,7 @@ def as_shapes(dataset: Dataset, candidates: tuple[Candidate, ...]) -> Floats:
 @stage
 def as_segments(dataset: Dataset, candidates: tuple[Candidate, ...]) -> Floats:
     """Plausibility for a few compact parts: repetition times silhouette."""
-    points = _measured_in(dataset).points
+    points = plain_points(dataset).points
     points = points - points.mean(axis=0)
     widths = [centre_silhouette(points, each.labels) for each in tracked(_TASK, candidates)]
     found: Floats = repetition(candidates) * widths
@@ -105,16 +100,9 @@ def as_segments(dataset: Dataset, candidates: tuple[Candidate, ...]) -> Floats:
 @stage
 def as_clouds(dataset: Dataset, candidates: tuple[Candidate, ...]) -> Floats:
     """Plausibility for compact clusters. Silhouette favours too few, and modularity too many."""
-    k = max(1, min(USUAL_K, dataset.size // _ROWS_A_NEIGHBOUR))
-    neighbours = neighbour_lists(_measured_in(dataset), k).index[:, :k]
-    cohesion = [max(0.0, modularity(neighbours, each.labels)) for each in candidates]
+    cohesion = [max(0.0, each.modularity) for each in candidates]
     found: Floats = as_segments(dataset, candidates) * cohesion
     return found
-
-
-def _measured_in(dataset: Dataset) -> MetricSpace:
-    """Never the embedding, which exaggerates every gap."""
-    return metric_space(in_space(dataset, plain_space(dataset)), {})
 
 
 def _compared_rows(candidates: Sequence[Candidate]) -> Ints:

@@ -170,8 +170,11 @@ def _on_all_rows(dataset: Dataset, ranking: Ranking, entry: Ranked) -> Suggestio
     method, settings, labels = candidate.view.method, candidate.settings, candidate.labels
     fitted, sampling = None, ""
     if _is_slow_to_fit(dataset):
-        fitted, labels = sample.size, labels[nearest_fitted(fitted_rows(sample.X), dataset.X)]
-        sampling = f" Fitted to a sample of {fitted:,} rows; the others join their nearest in it."
+        fitted, labels = sample.size, labels[nearest_fitted(fitted_rows(sample.X, True), dataset.X)]
+        sampling = (
+            f" Fitted to a sample of {fitted:,} rows; the others join their approximate nearest "
+            "neighbours in it."
+        )
     elif sample is not dataset:
         settings = {**settings, **candidate.view.settings_for(dataset)}
         labels = method.run(dataset, **settings).labels
