@@ -120,7 +120,7 @@ def test_more_than_46341_instances(cluster):
         ("dp", "--rho-min 1e9 --delta-min 1e9", ["No point reaches", "Lower them", "in 1 cluster"]),
         ("dp", "--u 1e-6", ["in 1 cluster"]),
         *((key, "--k 500", ["k = 500 is more than"]) for key in GRAPH_METHODS),
-        *((key, "--sigma 1e-12", ["underflow", "Raise σ"]) for key in GRAPH_METHODS),
+        *((key, "--sigma 1e-12", ["underflow", "Raise Width σ"]) for key in GRAPH_METHODS),
     ],
 )
 def test_what_cannot_be_had_is_said(cluster, key, flags, words):

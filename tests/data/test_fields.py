@@ -45,6 +45,8 @@ def text(**columns):
         ("Region", drawn(1, 2, 3), ("category", "describes")),
         ("term", drawn("6 months", "1 year", "2 years"), ("category", "describes")),
         ("member", drawn("Yes", "No"), ("flag", "feature")),
+        ("Churn", drawn("Yes", "No"), ("flag", "describes")),
+        ("response", A * 2, ("number", "feature")),
         ("phone", drawn(0, 1), ("flag", "feature")),
         (
             "review",

@@ -87,6 +87,7 @@ def test_pixels_embeddings_and_counts_stay_unscaled(rng):
 @pytest.mark.parametrize("library", ["pandas", "arrow", "polars"])
 def test_a_frame_gives_what_its_file_would(opened, library):
     frame, _ = customers(1, 200)
+    frame["tier"] = frame["tier"].astype("category")
     given = frame if library == "pandas" else pa.Table.from_pandas(frame)
     given = pytest.importorskip("polars").from_arrow(given) if library == "polars" else given
     data, file = load(given), opened(frame.to_csv(index=False))
@@ -98,7 +99,8 @@ def test_a_frame_gives_what_its_file_would(opened, library):
 def test_a_frame_keeps_its_index_and_is_known_by_its_content(rng):
     frame = pd.DataFrame(rng.random((20, 2)), rng.permutation(20) * 3, ["a", "b"])
     frame["odd"] = [1, "two", None, 4.5] * 5
-    data = load(frame, labels=pd.Series([1, 2] * 10))
+    frame["bin"] = pd.cut(frame["b"], 3)
+    data = load(frame, one_hot=False, labels=pd.Series([1, 2] * 10))
     assert (data.feature_names, data.class_names, data.in_memory) == (("a", "b"), ("1", "2"), True)
     assert data.index.equals(frame.index)
     assert load(frame.copy()).digest == data.digest

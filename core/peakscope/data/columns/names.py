@@ -50,6 +50,11 @@ CODE = _names(
     + r"([\W_]?(no\.?|nr\.?|num(ber)?|#|\d))?|postal|postleitzahl|邮编|邮政编码|.*(电话|手机号码?)"
 )
 CATEGORY = _names(_ending("code|region|channel|gender|sex|state|country|district|category|type"))
+OUTCOME = _names(
+    r"((is|has|did|will)[\W_]?)?(churn(ed)?|attrition|attrited|exited|respon(se|ded)|default(ed)?"
+    + r"|survived|died|converted|conversion|fraud(ulent)?|cancell?ed|retained|readmitted)"
+    + r"([\W_]?(flag|status|value|label|yn))?"
+)
 REMARK = _names(_ending("remarks?|comments?|notes?|description|text|address|e-?mail|url") + "|备注")
 PIXEL = _names(r"(pixel|pix|px)[\W_\d]+|\d+x\d+")
 BAG_ID = _names(r"(mil)?bag|bags?[\W_]?(ids?|names?|idx|index|no|num(ber)?)|包(号|编号|名)?")

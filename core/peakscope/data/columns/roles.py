@@ -16,6 +16,7 @@ Guess = tuple[Role, str]
 _FEWEST_ROWS, _MOST_CATEGORIES, _MOSTLY, _SERIAL = 10, 50, 0.9, 10_000
 # Years; days as spreadsheets count them, from 2000 to 2030; and dates written as 20240131.
 _CALENDARS = ((1850, 2050), (36_526, 47_848), (19_000_101, 20_501_231))
+_MOST_OUTCOMES = 3
 _WEAK_NAME = len(names.LABELS) - 1
 
 
@@ -92,6 +93,8 @@ def _is_named_as_classes(column: Column, context: Context) -> bool:
     rank = names.label_rank(column.name)
     if rank is None or _is_y_axis(column, context.table):
         return False
+    if names.OUTCOME.fullmatch(column.name):
+        return False
     if column.name in context.results:  # Alone under a header, "cluster" may be the user's own.
         return len(context.results) == 1 and context.has_header and holds_classes(column)
     if rank == _WEAK_NAME:  # A "type" or a "group" among other categories is just one of them.
@@ -147,8 +150,10 @@ def _is_serial_number(column: Column, context: Context) -> bool:
     first, *others = context.table.columns[:_MOST_CATEGORIES]
     if context.has_header or column is not first or not column.whole or context.n_numeric < 4:
         return False
+    if np.isnan(column.bounds[0]):
+        return False
     largest = np.fmax.reduce(np.abs([peer.bounds for peer in others]), axis=None)
-    dwarfs = np.median(column.levels.astype(float)) >= max(_SERIAL, 50 * largest)
+    dwarfs = np.nanmedian(np.asarray(column.numbers)) >= max(_SERIAL, 50 * largest)
     return bool(dwarfs) and len(column.levels) >= max(_FEWEST_ROWS, _MOSTLY * len(column.values))
 
 
@@ -157,6 +162,10 @@ def _is_another_label(column: Column, context: Context) -> bool:
     if rank is None or context.label_is_off or _is_y_axis(column, context.table):
         return False
     return rank == 0 or (column.numbers is not None and holds_classes(column))
+
+
+def _is_outcome(column: Column, _: Context) -> bool:
+    return bool(names.OUTCOME.fullmatch(column.name)) and len(column.levels) <= _MOST_OUTCOMES
 
 
 def _repeats_the_label(column: Column, context: Context) -> bool:
@@ -214,6 +223,7 @@ DESCRIBING_RULES: tuple[Rule, ...] = (
     (lambda c, context: c.name in context.results, "from an earlier clustering"),
     (lambda c, context: c.name in context.table.beside, "kept beside the data"),
     (_is_another_label, "named as a label is"),
+    (_is_outcome, "an outcome, to compare clusters by"),
     (_repeats_the_label, "the label again"),
     (_marks_instances, "the instances' own labels"),
     (_stands_beside_readings, "classes beside many numbered readings"),

@@ -15,7 +15,7 @@ _DATE = re.compile(
 )
 _CODE = re.compile(r"0\d{2,}|\+\d{7,}|\d{16,}")
 _SAMPLE, _FEW_VALUES, _PROSE_WORDS = 200, 10, 6
-_LEAST_CODE = 500
+_LEAST_CODE, _LEAST_LONG_ID = 500, 1e15
 
 
 def holds_classes(column: Column) -> bool:
@@ -57,6 +57,8 @@ def is_code(column: Column, table: Table) -> bool:
             column.whole and column.bounds[0] >= _LEAST_CODE
         )
         return not is_amount or column.name.lower().endswith("version")
+    if column.whole and column.bounds[0] >= _LEAST_LONG_ID:
+        return True
     is_written = column.numbers is not None and column.values.dtype == object
     return table.named and is_written and any(map(_CODE.fullmatch, column.values[:_SAMPLE]))
 

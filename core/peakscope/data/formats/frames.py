@@ -56,6 +56,11 @@ def _from_pandas(frame: Any) -> tuple[Any, list[str]]:
 
 
 def _series_cells(series: Any) -> Any:
+    import pandas as pd
+
+    bins = getattr(series.dtype, "categories", None)
+    if isinstance(bins, pd.IntervalIndex | pd.PeriodIndex):  # Arrow cannot read such levels back.
+        series = pd.Categorical(series).rename_categories(str)
     try:
         return pa.array(series, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError):  # Cells of several types, or sparse.

@@ -89,6 +89,9 @@ def column_of(name: str, cells: Any) -> Column:
     cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
     kind = cells.type
     if pa.types.is_dictionary(kind):
+        if kind.value_type == pa.string_view():  # Polars' strings, for which Arrow lacks kernels.
+            words = cells.dictionary.cast(pa.string())
+            cells = pa.DictionaryArray.from_arrays(cells.indices.cast(pa.int32()), words)
         plain = column_of(name, cells.dictionary_decode())
         is_category = plain.numbers is not None and not kind.ordered and len(plain.levels) > 2
         return plain.keeping(cells, "category" if is_category else plain.declared)

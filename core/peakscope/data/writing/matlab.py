@@ -55,6 +55,7 @@ def write_matlab(out: io.BytesIO, table: Table) -> None:
 
 def _array(cells: Any) -> Any:
     cells = cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
+    cells = cells.cast(pa.int64()) if pa.types.is_duration(cells.type) else cells
     if is_numeric(cells.type) or pa.types.is_boolean(cells.type):
         if not cells.null_count and not pa.types.is_decimal(cells.type):
             return cells.to_numpy(zero_copy_only=False)
