@@ -14,7 +14,7 @@ from pages.parts.tabs.method_page import method_page
 from peakscope.data.errors import counted
 from peakscope.evaluation.drawing.palette import MUTED
 from peakscope.geometry.polygon import rows_inside
-from peakscope.methods.dp.method import DensityPeaksResult, followed_picks
+from peakscope.methods.dp.method import DensityPeaksResult
 from peakscope.runtime.arrays import Floats
 
 Page = ResultPage[DensityPeaksResult]
@@ -130,7 +130,6 @@ method_page(
         main=("r", "k", "n_clusters", "u", "halo", "kernel"),
         hidden=PICKED,
         tools=picks_in_force,
-        follow_picks=lambda *given: {"centers": followed_picks(*given)},
         pictures=pictures,
         insets=sorted_lambda,
         curves=("r", "k", "n_clusters"),

@@ -115,6 +115,8 @@ class Method(Generic[ResultType]):
     needs_goal : its defaults say little until the user sets a goal, so comparisons leave it out.
     exclusive : groups of settings that decide the same thing. At most one group may be used.
     alternatives : settings that give one quantity in different units. At most one may be set.
+    follow_picks : given the data, the settings under which rows were picked and the present ones,
+        the settings that make the picks mean the same now.
     colour_by : the names among its result's `columns` that a picture can be coloured by.
     sweep_limits : the highest values that are worth their memory in a sweep over large data.
     """
@@ -133,6 +135,7 @@ class Method(Generic[ResultType]):
     needs_goal: bool = False
     exclusive: tuple[tuple[str, ...], ...] = ()
     alternatives: tuple[tuple[str, ...], ...] = ()
+    follow_picks: Callable[[Dataset, Settings, Settings], Settings] = lambda *_: {}
     colour_by: tuple[str, ...] = ()
     sweep_limits: Mapping[str, float] = field(default_factory=dict)
 

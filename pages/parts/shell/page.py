@@ -19,9 +19,11 @@ from pages.parts.state.choices import (
     chosen_settings,
     page_defaults,
 )
+from pages.parts.state.results import edits_in_force
 from pages.parts.state.session import Session
 from peakscope.data.dataset import Dataset
 from peakscope.evaluation.drawing.palette import colour_of
+from peakscope.evaluation.edits import Edited, Edits, apply_edits
 from peakscope.evaluation.matching import changed
 from peakscope.evaluation.scores import mistakes
 from peakscope.geometry.polygon import rows_inside
@@ -144,7 +146,10 @@ class SettingsPage(Generic[ResultType]):
 
 @dataclass(frozen=True, eq=False)
 class ResultPage(SettingsPage[ResultType]):
-    """Its members compute: use them inside `work`."""
+    """Its members compute: use them inside `work`.
+
+    `result` is the method's own. What is shown and saved is `edited`, or `outcome`.
+    """
 
     result: ResultType
 
@@ -157,6 +162,32 @@ class ResultPage(SettingsPage[ResultType]):
         given = self.settings[name]
         return self.result.chosen.get(name) if given is None else given
 
+    @property
+    def edits(self) -> Edits:
+        return edits_in_force(self.entry, self.method, self.result)
+
+    @cached_property
+    def edited(self) -> Edited:
+        return apply_edits(self.result.labels, self.edits)
+
+    @cached_property
+    def outcome(self) -> ResultType:
+        """The result with the edited labels, for scores."""
+        return replace(self.result, labels=self.edited.labels) if self.edits.steps else self.result
+
+    @property
+    def unedited(self) -> "ResultPage[ResultType]":
+        """For what explains the method, which knows nothing of the edits."""
+        return replace(self, entry=self.entry.with_method(self.method.key, edits=Edits()))
+
+    def edit(self, change: Callable[[Edits, Ints], Edits]) -> None:
+        """`change` is given the edits so far and the labels on show."""
+        self.change_choices(edits=change(self.latest_choices.edits, self.edited.labels))
+
+    def rename(self, cluster: int, name: str) -> None:
+        """An empty name takes the cluster's name away."""
+        self.edit(lambda edits, labels: edits.renamed(labels, cluster, name))
+
     @cached_property
     def positions(self) -> Positions:
         """Flat, for figures that are drawn on."""
@@ -164,7 +195,7 @@ class ResultPage(SettingsPage[ResultType]):
 
     @cached_property
     def clusters(self) -> Colouring:
-        labels, names = self.result.labels, self.result.class_names
+        labels, names = self.edited.labels, self.result.class_names
         if names:
             colours = self.class_colours(names)
             return colourings.by_class(labels, names, colours=[colours[name] for name in names])
@@ -189,7 +220,7 @@ class ResultPage(SettingsPage[ResultType]):
         dataset, (by, _, column) = self.dataset, self.colour.partition(":")
         if by == "truth" and dataset.classes is not None:
             return colourings.by_class(dataset.classes, dataset.class_names)
-        if by == "mistakes" and (wrong := mistakes(dataset, self.result)) is not None:
+        if by == "mistakes" and (wrong := mistakes(dataset, self.outcome)) is not None:
             return colourings.by_flag(wrong, "right", "wrong")
         if by == "density":
             rho = self.result.density()
@@ -212,7 +243,7 @@ class ResultPage(SettingsPage[ResultType]):
         """These items at (x, y), in their clusters' colours or by `codes`; thinned if many."""
         kept, palette = sampled_rows(len(rows), _MOST_MARKERS), self.clusters.palette
         rows = rows[kept]
-        labels = self.result.labels[rows] if codes is None else codes[kept]
+        labels = self.edited.labels[rows] if codes is None else codes[kept]
         colours = [palette[label % len(palette)] if label >= 0 else "ink" for label in labels]
         texts = [str(label) for label in labels] if numbered and len(rows) <= _MOST_NUMBERED else ()
         look = {"radius": 6 if len(rows) <= _MOST_NUMBERED else 3.5, "colours": colours, **look}
@@ -226,8 +257,26 @@ class ResultPage(SettingsPage[ResultType]):
             self.change_display(inspected=None, selected=None)
 
     def select(self, at: Positions, polygon: Floats) -> None:
-        rows = rows_inside(polygon, at.x, at.y)
-        self.change_display(selected=Selection(rows) if len(rows) else None)
+        self.select_rows(rows_inside(polygon, at.x, at.y))
+
+    def select_rows(self, rows: Ints) -> None:
+        """`rows` rise. None of them ends the selection."""
+        self.change_display(selected=Selection(rows) if len(rows) else None, inspected=None)
+
+    def select_cluster(self, label: int) -> None:
+        """A second time ends the selection."""
+        rows, before = np.flatnonzero(self.edited.labels == label), self.latest.display.selected
+        again = before is not None and np.array_equal(before.rows, rows)
+        self.select_rows(rows[:0] if again else rows)
+
+    @cached_property
+    def selected_cluster(self) -> int | None:
+        """The cluster on show whose rows are just the selected ones, if there is one."""
+        if (selected := self.display.selected) is None:
+            return None
+        labels = self.edited.labels
+        label = int(labels[selected.rows[0]])
+        return label if np.array_equal(np.flatnonzero(labels == label), selected.rows) else None
 
     def linked(
         self,
@@ -272,7 +321,7 @@ class ResultPage(SettingsPage[ResultType]):
 
     @property
     def headline(self) -> str:
-        count = len(self.result.class_names) or int(self.result.labels.max()) + 1
+        count = len(self.result.class_names) or len(self.edited.names)
         singular, plural = (
             ("class", "classes") if self.result.class_names else ("cluster", "clusters")
         )

@@ -8,11 +8,10 @@ from pages.parts.bridge.controls import Control
 from pages.parts.figures.figure import Figure
 from pages.parts.figures.positions import identity
 from pages.parts.shell.page import ResultPage, SettingsPage
+from pages.parts.state.results import settings_and_result
 from pages.parts.state.session import this_run
 from pages.parts.state.work import work
-from peakscope.data.dataset import Dataset
 from peakscope.methods.contract import ResultType
-from peakscope.methods.parameters import Settings
 
 
 @dataclass(frozen=True)
@@ -34,8 +33,6 @@ class PagePlan(Generic[ResultType]):
     main : the parameters always on show; the others are under "More settings".
     hidden : those that gestures set.
     kept_by_reset : those that hold the user's own work, such as labels, and not a way to run.
-    follow_picks : given the data, the settings under which rows were picked and the present ones,
-        the settings that make the picks mean the same now.
     pictures, insets : the large figures, the scatter first, and the small ones below them.
     curves : the parameters that the score is drawn against.
     heat_maps : pairs of parameters.
@@ -50,7 +47,6 @@ class PagePlan(Generic[ResultType]):
     main: Sequence[str]
     hidden: Sequence[str] = ()
     kept_by_reset: Sequence[str] = ()
-    follow_picks: Callable[[Dataset, Settings, Settings], Settings] = lambda *_: {}
     pictures: Callable[[ResultPage[ResultType]], Sequence[Figure]]
     insets: Callable[[ResultPage[ResultType]], Sequence[Figure]] = lambda page: ()
     curves: Sequence[str] = ()
@@ -67,11 +63,11 @@ class PagePlan(Generic[ResultType]):
     blocked: Callable[[SettingsPage[ResultType]], bool] = lambda page: False
 
     def compute(self, page: SettingsPage[ResultType]) -> ResultPage[ResultType]:
-        """The one way from choices to a result. Call it inside `work`."""
-        if before := page.choices.picked_under:
-            followed = self.follow_picks(page.dataset, before, page.settings)
-            page = replace(page, settings={**page.settings, **followed})
-        return page.showing(page.method.run(page.dataset, **page.settings))
+        """Call it inside `work`."""
+        settings, result = settings_and_result(page.entry, page.method)
+        shown = replace(page, settings=settings).showing(result)
+        _ = shown.edited  # Here, where stages are remembered, for those who read it outside `work`.
+        return shown
 
     def run(self, page: SettingsPage[ResultType]) -> ResultPage[ResultType]:
         shown = work(f"Running {page.method.title}", lambda: self.compute(page))

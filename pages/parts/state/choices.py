@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from peakscope.data.dataset import Dataset
 from peakscope.data.formats.parsing import ParsedFile
 from peakscope.data.samples import SAMPLES
+from peakscope.evaluation.edits import Edits
+from peakscope.evaluation.scene import Scene
 from peakscope.evaluation.scores import Score
 from peakscope.methods.contract import Method
 from peakscope.methods.parameters import Settings
@@ -59,12 +61,16 @@ class MethodChoices:
     settings : only those that the user chose.
     picked_under : the settings under which rows were last picked, once a slider has moved since.
     by_true_labels : the values that were read off a score against the true labels.
+    edits : the names, merges and moves made by hand.
+    scene : the one that was opened. Its labels are shown while the settings are its own.
     """
 
     settings: Settings = field(default_factory=dict)
     picked_under: Settings | None = None
     by_true_labels: Settings = field(default_factory=dict)
     pin: Pin | None = None
+    edits: Edits = field(default_factory=Edits)
+    scene: Scene | None = None
 
     def complete(self, method: Method[Any]) -> dict[str, Any]:
         """Every setting, as `method.run` takes them."""

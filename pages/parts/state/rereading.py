@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pages.parts.state.choices import OpenData
 from peakscope.data.dataset import Dataset
+from peakscope.evaluation.edits import Edits
 from peakscope.methods.parameters import LabelledRows, Rows
 from peakscope.methods.registry import method_named
 
@@ -18,6 +19,8 @@ def carried_over(
     old, new = before.dataset, after.dataset
     entry = replace(after, methods=before.methods, display=before.display, tabs=before.tabs)
     entry = entry.with_display(columns=_same_columns(before.display.columns, old, new))
+    for key in entry.methods:
+        entry = entry.with_method(key, scene=None)  # Its labels were those of the earlier reading.
     if (old.size, old.resolved.variable) == (new.size, new.resolved.variable):
         return entry, None
 
@@ -31,10 +34,10 @@ def carried_over(
                 for name, value in choices.settings.items()
                 if not isinstance(parameter(name), Rows | LabelledRows)
             }
-            kept = kept.with_method(key, settings=settings, picked_under=None)
+            kept = kept.with_method(key, settings=settings, picked_under=None, edits=Edits())
     if kept == entry:
         return kept, None
-    lost = "the pinned result is" if appended else "what was picked, labelled or pinned by hand is"
+    lost = "the pinned result is" if appended else "all that was picked or edited by hand is"
     return kept, f"The rows have changed, so {lost} set aside. Undo brings it back."
 
 

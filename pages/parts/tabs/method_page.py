@@ -32,7 +32,7 @@ View = tuple[str, Callable[[ResultPage[Any]], None]]
 def _views(plan: PagePlan[Any]) -> dict[str, View]:
     views: dict[str, View] = {"explore": ("Explore", partial(explore, plan))}
     if plan.steps:
-        views["steps"] = "Step through", partial(step_through, plan)
+        views["steps"] = "Step through", lambda page: step_through(plan, page.unedited)
     if plan.heat_maps:
         views["tune"] = "Tune", partial(tune, plan)
     views["clusters"] = "Clusters", partial(show_clusters, plan)

@@ -23,7 +23,7 @@ def labels_button(
 
 
 def _labels(page: ResultPage[Any], form: str) -> bytes:
-    return export(page.dataset, result_columns(page.result), form)
+    return export(page.dataset, result_columns(page.result, page.edits), form)
 
 
 def _stem(page: ResultPage[Any]) -> str:
@@ -33,7 +33,7 @@ def _stem(page: ResultPage[Any]) -> str:
 def save(page: ResultPage[Any]) -> None:
     from peakscope.evaluation.script import script
 
-    added = ", ".join(result_columns(page.result))
+    added = ", ".join(result_columns(page.result, page.edits))
     notes = " ".join(work("Looking at the data", partial(export_notes, page.dataset, "csv")))
     too_long = page.dataset.table and page.dataset.table.n_rows >= SHEET_ROWS
     _section(
@@ -51,7 +51,7 @@ def save(page: ResultPage[Any]) -> None:
     scene = work(
         "Describing the scene", partial(Scene.of, page.dataset, page.method.key, page.settings)
     )
-    scene = replace(scene, chosen_by_labels=tuple(page.choices.peeked))
+    scene = replace(scene, edits=page.edits, chosen_by_labels=tuple(page.choices.peeked))
     files = [controls.download("Scene", scene.to_json, f"{_stem(page)}.json")]
     if content := page.entry.content:
         files.append(

@@ -21,7 +21,7 @@ _SHORT_NAMES = {"Davies–Bouldin": "DB", "Calinski–Harabasz": "CH", "Matched 
 
 def show_scores(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     """While a slider is dragged only the main score follows it; the rest fill in afterwards."""
-    dataset, result = page.dataset, page.result
+    dataset, result = page.dataset, page.outcome
     if not this_run().hurried:
         answer()
         scores: Sequence[Score | None] = work("Scoring", lambda: all_scores(dataset, result))
@@ -31,6 +31,8 @@ def show_scores(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
         scores = []
     items = [_score(score) for score in scores if score]
     items = items or [controls.text("no-score", "–", "score", "Score")]
+    if remark := page.edited.remark:
+        items.append(controls.text("by-hand", f"✎ {remark}"))
     if (label := _guessed_label(page.entry)) and scores:
         items.append(controls.text("truth", f"true classes: {listed([label])}", "faint"))
     items += [

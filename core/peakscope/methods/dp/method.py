@@ -166,6 +166,7 @@ METHOD: Method[DensityPeaksResult] = Method(
     relies_on="density",
     estimator="DensityPeaks",
     exclusive=_CENTRE_SETTINGS,
+    follow_picks=lambda *given: {"centers": followed_picks(*given)},
     alternatives=(_CUTOFF_SETTINGS,),
     parameters=(
         Number(
