@@ -38,7 +38,7 @@ def text(**columns):
         ("Phone", RNG.integers(10**9, 10**10, N), ("text", "describes")),
         ("joined", RNG.integers(1995, 2024, N), ("number", "describes")),
         ("seen", RNG.integers(44_000, 45_000, N), ("number", "describes")),
-        ("visits_per_year", drawn(0, 1, 2, 5), ("number", "feature")),
+        ("visits_a_year", drawn(0, 1, 2, 5), ("number", "feature")),
         ("Time", drawn("04:00:00", "08:00:00"), ("date", "describes")),
         ("Gender", drawn("F", "M"), ("category", "describes")),
         ("State", drawn("NY", "CA", "TX"), ("category", "describes")),

@@ -40,9 +40,7 @@ KEY = _names(
     + r"|.*#|(cust(omer)?|client|account|member|user|patient|order|invoice|respondent)(id|no)?"
 )
 DATE = _names(_ending("date|datetime|timestamp") + r"|(date|dt)[\W_].*|datum|.*日期")
-YEAR = _names(
-    r"(?!.*per[\W_]?y)" + _ending("year|yr|jahr") + r"([\W_]?(of[\W_]?)?(birth|built))?|.*年份"
-)
+YEAR = _names(_ending("year|yr|jahr") + r"([\W_]?(of[\W_]?)?(birth|built))?|.*年份")
 CODE = _names(
     _ending(r"(zip|post(al)?|pin|area)[\W_]?code|zip\d?|plz|fips|isbn|ean|sku|ssn|version")
     + "|"

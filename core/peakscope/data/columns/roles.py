@@ -16,6 +16,7 @@ Guess = tuple[Role, str]
 _FEWEST_ROWS, _MOST_CATEGORIES, _MOSTLY, _SERIAL = 10, 50, 0.9, 10_000
 # Years; days as spreadsheets count them, from 2000 to 2030; and dates written as 20240131.
 _CALENDARS = ((1850, 2050), (36_526, 47_848), (19_000_101, 20_501_231))
+_FIRST_YEAR, _LAST_YEAR = 1000, 2200
 _MOST_OUTCOMES = 3
 _WEAK_NAME = len(names.LABELS) - 1
 
@@ -206,10 +207,10 @@ def _is_date_or_year(column: Column, context: Context) -> bool:
     if not context.has_header or context.table.is_series or not column.whole:
         return False
     low, high = column.bounds
+    if names.YEAR.fullmatch(column.name) and high <= _LAST_YEAR:  # But not "orders_a_year".
+        return low >= _FIRST_YEAR or column.name.lower() in ("year", "yr")
     are_dates = any(first <= low and high <= last for first, last in _CALENDARS)
-    return bool(names.YEAR.fullmatch(column.name)) or (
-        are_dates and not names.COORDINATE.fullmatch(column.name)
-    )
+    return are_dates and not names.COORDINATE.fullmatch(column.name)
 
 
 Rule = tuple[Callable[[Column, Context], bool], str]
