@@ -1,5 +1,6 @@
 """Navigation and start-up."""
 
+import re
 from functools import partial
 
 import streamlit as st
@@ -16,6 +17,7 @@ _SIDEBAR_WIDTH = 290
 
 def main() -> None:
     from pages.parts.shell.frame import frame
+    from pages.parts.tabs.plain_page import plain_page
     from peakscope.methods.registry import METHODS
 
     st.set_page_config("Peakscope", str(assets.WEB / "icon.svg"), "wide", _SIDEBAR_WIDTH)
@@ -28,7 +30,18 @@ def main() -> None:
         name: st.Page(f"pages/{name}.py", title=title, default=name == next(iter(methods)))
         for name, title in titles.items()
     }
-    frame(pages, st.navigation(list(pages.values()), position="top"))
+    more = {
+        key: st.Page(partial(plain_page, key), title=_literal(listing.more_title), url_path=key)
+        for key, listing in METHODS.items()
+        if listing.more_title
+    }
+    sections = {"": list(pages.values()), "More": list(more.values())}
+    frame(pages | more, st.navigation(sections, position="top"))
+
+
+def _literal(title: str) -> str:
+    """Streamlit reads a page's title as Markdown, and a plug-in's may hold any sign."""
+    return re.sub(r"([\\`*_\[\]<>$~:])", r"\\\1", title)
 
 
 async def short_run(request: Request) -> Response:

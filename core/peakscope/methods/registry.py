@@ -11,8 +11,9 @@ from peakscope.methods.contract import Method
 class Listing(NamedTuple):
     """A method, or where it is defined, as "module:name"; its script in pages/, and its title.
 
-    A method that names the page of an earlier one is a variant on that page. One that names no
-    page gets a plain one, under "More". `fingerprint` stands for the code of a user's own method.
+    A method that names the page of an earlier one is a variant on that page. One with a
+    `more_title` needs no script: it gets a plain page, under "More".
+    `fingerprint` stands for the code of a user's own method.
     """
 
     definition: str | Method[Any]
@@ -32,13 +33,13 @@ METHODS = {
     "feedback": Listing("peakscope.methods.feedback.method:METHOD", "spectral"),
     "lgc": Listing("peakscope.methods.lgc.method:METHOD", "lgc", "LGC"),
     "smdp": Listing("peakscope.methods.smdp.method:METHOD", "smdp", "SMDP"),
-    "kmeans": Listing(f"{_BASELINES}:K_MEANS", more_title="k-means"),
-    "dbscan": Listing(f"{_BASELINES}:DBSCAN", more_title="DBSCAN"),
-    "hdbscan": Listing(f"{_BASELINES}:HDBSCAN", more_title="HDBSCAN"),
-    "ward": Listing(f"{_BASELINES}:WARD", more_title="Ward"),
-    "gmm": Listing(f"{_BASELINES}:GAUSSIAN_MIXTURE", more_title="Gaussian mixture"),
+    "kmeans": Listing(f"{_BASELINES}:K_MEANS", "kmeans", more_title="k-means"),
+    "dbscan": Listing(f"{_BASELINES}:DBSCAN", "dbscan", more_title="DBSCAN"),
+    "hdbscan": Listing(f"{_BASELINES}:HDBSCAN", "hdbscan", more_title="HDBSCAN"),
+    "ward": Listing(f"{_BASELINES}:WARD", "ward", more_title="Ward"),
+    "gmm": Listing(f"{_BASELINES}:GAUSSIAN_MIXTURE", "gmm", more_title="Gaussian mixture"),
 }
-METHOD_KEYS = tuple(key for key, listing in METHODS.items() if listing.page)
+METHOD_KEYS = tuple(key for key, listing in METHODS.items() if not listing.more_title)
 
 
 def add_method(method: Method[Any], fingerprint: str) -> None:
@@ -49,7 +50,7 @@ def add_method(method: Method[Any], fingerprint: str) -> None:
     ours = {name for k, each in METHODS.items() if not each.fingerprint for name in (k, each.page)}
     if key in ours or key in _PAGES_OF_NO_METHOD:
         raise ValueError(f"Peakscope uses the key {key!r} itself. Choose another.")
-    METHODS[key] = Listing(method, more_title=method.title, fingerprint=fingerprint)
+    METHODS[key] = Listing(method, key, more_title=method.title, fingerprint=fingerprint)
 
 
 def method_named(key: str) -> Method[Any]:

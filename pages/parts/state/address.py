@@ -32,7 +32,7 @@ def of_scene(entry: OpenData, method: Method[Any], settings: Settings) -> dict[s
     if link == sources.OWN:
         return link
     written = {name: _written(method.parameter(name), value) for name, value in settings.items()}
-    if not METHODS[method.key].page_title:
+    if method.key != methods_on(METHODS[method.key].page)[0]:
         written["method"] = method.key
     if tab.view != Tab.view:
         written["view"] = tab.view

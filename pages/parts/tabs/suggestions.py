@@ -9,7 +9,7 @@ from pages.parts.state.session import session
 from pages.parts.state.work import started_work
 from pages.parts.state.workspace import Workspace
 from peakscope.methods.parameters import Settings
-from peakscope.methods.registry import METHODS, method_named
+from peakscope.methods.registry import method_named
 
 _SHOWN = 5
 
@@ -45,12 +45,7 @@ def show_suggestions() -> None:
     ranked = started_work("suggest", "Ranking methods", lambda: suggestions(entry.dataset))
     for rank, found in enumerate(ranked[:_SHOWN]):
         title = f"{method_named(found.key).title}, {found.n_clusters} clusters."
-        opening = controls.button(
-            f"open-{rank}",
-            "Open",
-            partial(adopt, found.key, found.settings),
-            disabled=not METHODS[found.key].page,
-        )
+        opening = controls.button(f"open-{rank}", "Open", partial(adopt, found.key, found.settings))
         reason = controls.text(f"reason-{rank}", found.reason, "beside", title)
         rows.append(controls.group(f"suggestion-{rank}", [opening, reason]))
     controls.panel("suggestions", rows)
