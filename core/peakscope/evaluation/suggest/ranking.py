@@ -23,6 +23,7 @@ from peakscope.runtime.stages import stage
 
 DRAWABLE = 3
 _FLAT_VARIANCE = 0.99
+_FEW_SEGMENTS = 6
 _SEGMENTS = Trials(CLOUDS.views, tuple(range(2, MOST_SEGMENTS + 1)))
 
 
@@ -63,14 +64,15 @@ def cluster_ranking(dataset: Dataset) -> Ranking | None:
 
 @stage
 def segment_ranking(dataset: Dataset) -> Ranking | None:
-    """Useful splits by k-means, whose segments are compact and so easy to describe."""
+    """Useful splits by k-means, into a few compact segments, which are easy to describe."""
     if dataset.kind == "distances":
         return cluster_ranking(dataset)
     if not (candidates := candidates_for(dataset, _SEGMENTS)):
         return None
     useful = _useful(dataset, candidates)
     compact = useful & [each.view is K_MEANS for each in candidates]
-    allowed = compact if compact.any() else useful
+    few = compact & [each.count <= _FEW_SEGMENTS for each in candidates]
+    allowed = next(choice for choice in (few, compact, useful) if choice.any())
     return _ranking(candidates, merit.as_segments(dataset, candidates), allowed)
 
 
