@@ -35,7 +35,7 @@ def test_a_name_stays_with_what_is_left_of_its_cluster():
 
 def test_a_kept_split_replaces_its_cluster():
     edits = Edits().split(LABELS, np.arange(100, 160), np.repeat([0, 1], 30))
-    assert np.bincount(apply_edits(LABELS, edits).labels + 1).tolist() == [5, 100, 40, 30, 30]
+    assert np.bincount(apply_edits(LABELS, edits).labels + 1).tolist() == [5, 100, 30, 40, 30]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -60,3 +60,10 @@ def test_any_edits_do_what_they_say_and_survive_json(seed):
 def test_edits_for_other_data_are_refused():
     with pytest.raises(ValueError, match="does not have"):
         apply_edits(LABELS[:50], Edits().merged(LABELS, [1, 2]))
+
+
+def test_the_largest_part_of_a_split_keeps_the_number_and_the_name():
+    named, parts = Edits().renamed(LABELS, 1, "shoes"), np.repeat([0, 1, 2], [15, 40, 5])
+    edited = apply_edits(LABELS, named.split(LABELS, np.arange(100, 160), parts, ["boots", "", ""]))
+    assert edited.names == ("", "shoes", "", "", "boots")
+    assert edited.labels[[100, 120, 159]].tolist() == [4, 1, 3]

@@ -18,6 +18,7 @@ from peakscope.data.loading import located
 from peakscope.evaluation.edits import apply_edits
 from peakscope.evaluation.outcome import result_columns
 from peakscope.evaluation.scene import Scene
+from peakscope.evaluation.selection import row_column
 from peakscope.evaluation.suggest.verdict import verdict
 from peakscope.methods.contract import Result
 from peakscope.methods.registry import method_named
@@ -81,7 +82,7 @@ def write_result(
         notes.append(f"The result was {edited.remark}.")
     for note in notes:
         say(note)
-    write_table(dataset, result_columns(result, scene.edits), out)
+    write_table(dataset, row_column(dataset) | result_columns(result, scene.edits), out)
     if report:
         _write_report(dataset, scene, result, report)
     if dataset.kind != "bags" and not result.class_names:

@@ -4,7 +4,7 @@ An edit knows a cluster by a few of its rows, not by its number. It then goes to
 holds most of them, so it follows its cluster when the settings change.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -94,12 +94,22 @@ class Edits:
         )
         return Edits((*self.steps, move), names)
 
-    def split(self, labels: Ints, rows: Ints, parts: Ints) -> "Edits":
-        """Keep a clustering of these rows alone: each of its `parts` becomes a cluster."""
+    def split(self, labels: Ints, rows: Ints, parts: Ints, names: Sequence[str] = ()) -> "Edits":
+        """Keep a clustering of these rows alone: each of its `parts` becomes a cluster.
+
+        A part that is all that is left of a cluster stays in it. The largest comes last, so a
+        cluster that is split whole passes its number and its name on to that one.
+        """
         edits, labels = self, labels.copy()
-        for part in np.unique(parts[parts >= 0]):
-            edits = edits.moved(labels, rows[parts == part], None)
-            labels[rows[parts == part]] = labels.max() + 1
+        found, sizes = np.unique(parts[parts >= 0], return_counts=True)
+        for part in found[np.argsort(sizes, kind="stable")]:
+            members = rows[parts == part]
+            cluster = int(labels[members[0]])
+            if cluster < 0 or not np.array_equal(np.flatnonzero(labels == cluster), members):
+                edits = edits.moved(labels, members, None)
+                labels[members] = cluster = int(labels.max()) + 1
+            if names and names[part]:
+                edits = edits.renamed(labels, cluster, names[part])
         return edits
 
     def to_fields(self) -> dict[str, Any]:
@@ -126,18 +136,28 @@ class Edits:
 
 @stage
 def apply_edits(labels: Ints, edits: Edits) -> Edited:
-    count = int(labels.max(initial=-1)) + 1
-    if not edits:
-        return Edited(labels, ("",) * count, np.arange(count), np.zeros(len(labels), bool))
     try:
-        edited = _after_steps(labels, edits.steps)
-        named = [(_holder(edited, each.cluster), each.name) for each in edits.names]
+        unnamed = _regrouped(labels, edits.steps)
+        named = [(_holder(unnamed.labels, each.cluster), each.name) for each in edits.names]
     except IndexError:
         raise ValueError("The edits name rows that this data does not have.") from None
+    names = list(unnamed.names)
+    for cluster, name in named:
+        if cluster >= 0:
+            names[cluster] = f"{names[cluster]} + {name}" if names[cluster] else name
+    return replace(unnamed, names=tuple(names))
+
+
+@stage
+def _regrouped(labels: Ints, steps: tuple[Merge | Move, ...]) -> Edited:
+    """A stage of its own, so that a new name leaves the labels the same array."""
+    if not steps:
+        count = int(labels.max(initial=-1)) + 1
+        return Edited(labels, ("",) * count, np.arange(count), np.zeros(len(labels), bool))
+    edited = _after_steps(labels, steps)
     origins = np.flatnonzero(np.bincount(edited + 1)[1:])
-    names = (" + ".join(name for holder, name in named if holder == origin) for origin in origins)
     renumbered = np.where(edited < 0, -1, np.searchsorted(origins, edited))
-    return Edited(renumbered, tuple(names), origins, edited != labels)
+    return Edited(renumbered, ("",) * len(origins), origins, edited != labels)
 
 
 def _after_steps(labels: Ints, steps: Iterable[Merge | Move]) -> Ints:

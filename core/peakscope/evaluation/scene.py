@@ -17,6 +17,7 @@ from peakscope.data.migration import reading_from_version_1
 from peakscope.data.reading import Reading
 from peakscope.data.samples import SAMPLES, sample_key, sample_path
 from peakscope.evaluation.edits import Edits
+from peakscope.evaluation.selection import Subset, subset, whole_of
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import method_named
@@ -53,6 +54,7 @@ class Scene:
     settings : every parameter, with None for those that were left to the data.
     automatic : the values that those were given.
     packed_labels : the method's labels, before the `edits`; None in a scene of version 1.
+    packed_selection : 1 for each of the data's rows that was clustered, unless all were.
     chosen_by_labels : the settings that were picked by the true labels.
     image_shape : the text of the shape that the user gave the rows as images, if any.
     """
@@ -65,6 +67,7 @@ class Scene:
     settings: Settings
     automatic: Settings = field(default_factory=dict)
     packed_labels: str | None = None
+    packed_selection: str | None = None
     edits: Edits = field(default_factory=Edits)
     chosen_by_labels: tuple[str, ...] = ()
     image_shape: str | None = None
@@ -74,21 +77,23 @@ class Scene:
         cls, dataset: Dataset, method: str, settings: Settings, result: Result | None = None
     ) -> "Scene":
         """Without their `result`, the settings are run."""
-        if not dataset.digest:
+        whole = whole_of(dataset)
+        if not whole.digest:
             raise SceneError("A scene needs data from a file. Download the data and open that.")
         complete = _complete(method, dataset, settings)
         result = result or method_named(method).run(dataset, **complete)
         return cls(
-            data=File(dataset.name, dataset.digest),
-            labels=File(dataset.labels_name, dataset.labels_digest)
-            if dataset.labels_digest
-            else None,
-            sample=sample_key(dataset),
-            reading=dataset.resolved,
+            data=File(whole.name, whole.digest),
+            labels=File(whole.labels_name, whole.labels_digest) if whole.labels_digest else None,
+            sample=sample_key(whole),
+            reading=whole.resolved,
             method=method,
             settings=complete,
             automatic=_automatic(method_named(method), complete, result.chosen),
             packed_labels=_packed(result.labels),
+            packed_selection=_packed(np.bincount(dataset.rows, minlength=whole.size))
+            if isinstance(dataset, Subset)
+            else None,
         )
 
     @property
@@ -132,6 +137,7 @@ class Scene:
             "reading": self.reading.given(),
             "image_shape": self.image_shape,
             "edits": self.edits.to_fields(),
+            "selection": self.packed_selection,
             "result": self.packed_labels,
         }
         # A line a field: an indent would give each of a lasso's rows a line of its own.
@@ -160,6 +166,7 @@ class Scene:
                     name: method.parameter(name).check(automatic[name]) for name in automatic
                 },
                 packed_labels=_text_or_none(fields["result"]),
+                packed_selection=_text_or_none(fields.get("selection")),
                 edits=Edits.from_fields(fields["edits"]),
                 image_shape=_text_or_none(fields["image_shape"]),
                 chosen_by_labels=tuple(map(str, fields.get("chosen_by_labels", ()))),
@@ -185,7 +192,13 @@ class Scene:
             raise SceneError(f"The scene needs its data file, {listed([self.data.name])}.")
         data = data or read_file(sample_path(str(self.sample)))
         self.check(data, labels)
-        return interpret(data, self.reading, labels if self.labels else None)
+        whole = interpret(data, self.reading, labels if self.labels else None)
+        if self.packed_selection is None:
+            return whole
+        rows = np.flatnonzero(_unpacked(self.packed_selection, whole.size, 2) > 0)
+        if not len(rows):
+            raise SceneError("The scene is damaged: its selection has no rows.")
+        return subset(whole, rows)
 
 
 def _complete(key: str, dataset: Dataset, settings: Settings) -> Settings:

@@ -6,6 +6,8 @@ from typing import Any
 
 from peakscope.data.dataset import Dataset
 from peakscope.data.samples import sample_key
+from peakscope.evaluation.edits import Edits, Merge
+from peakscope.evaluation.selection import Subset, whole_of
 from peakscope.methods.contract import Method
 from peakscope.methods.fit_call import LINE_WIDTH, listing
 from peakscope.methods.parameters import Settings
@@ -13,23 +15,70 @@ from peakscope.methods.registry import METHODS, method_named
 from peakscope.methods.spaces import EMBEDDING, FEATURES, SPACE
 
 
-def script(dataset: Dataset, key: str, settings: Settings) -> str:
+def script(dataset: Dataset, key: str, settings: Settings, edits: Edits | None = None) -> str:
     """The script leaves its result in `labels`. The user's text appears in string literals only."""
-    method, sample = method_named(key), sample_key(dataset)
+    method = method_named(key)
     if method.has_spaces:  # By name: a later "auto" might decide otherwise.
         settings = {**settings, SPACE.name: method.space_name(dataset, settings)}
     imports, steps = (_fitting if method.estimator else _running)(dataset, method, settings)
     if METHODS[key].fingerprint:
         imports.insert(0, "# First run the code that registers this method.")
-    if sample:
+    for_loading, loading = _loading(dataset)
+    for_editing, editing = _editing(edits) if edits else ([], [])
+    lines = dict.fromkeys([*imports, *for_loading, *for_editing])
+    imports = sorted(lines, key=lambda line: line.startswith("from"))
+    return "\n".join([*imports, "", *loading, *steps, *editing, "print(labels)", ""])
+
+
+def _loading(dataset: Dataset) -> tuple[list[str], list[str]]:
+    """The imports and the lines that give `data`."""
+    whole, imports, lines = whole_of(dataset), [], []
+    choices, sources = whole.reading.given(), [repr(whole.name)]
+    if sample := sample_key(whole):
         imports.append("from peakscope.data.samples import sample_path")
-    choices = dataset.reading.given()
-    if dataset.labels_name:
-        choices["labels"] = dataset.labels_name
-    path = f"sample_path({sample!r})" if sample else repr(dataset.name)
-    return "\n".join(
-        [*imports, "", _call("data = load", choices, path), *steps, "print(labels)", ""]
-    )
+        sources = [f"sample_path({sample!r})"]
+    elif whole.in_memory:
+        lines.append("# First give your frame or array the name `source`.")
+        sources = ["source"]
+    if whole.labels_name and whole.in_memory:
+        lines.append("# And give its true labels the name `true_labels`.")
+        sources.append("labels=true_labels")
+    elif whole.labels_name:
+        choices["labels"] = whole.labels_name
+    lines.append(_call("data = load", choices, *sources))
+    if isinstance(dataset, Subset):
+        imports += ["import numpy as np", "from peakscope.evaluation.selection import subset"]
+        lines += [
+            f"rows = {listing(dataset.rows.tolist())}",
+            "data = subset(data, np.array(rows))  # The selection, clustered alone.",
+        ]
+    return imports, lines
+
+
+def _editing(edits: Edits) -> tuple[list[str], list[str]]:
+    """The imports and the lines that put the edits into `labels`, and give their `names`."""
+
+    def rows(numbers: tuple[int, ...]) -> str:
+        return listing(numbers, "    ")
+
+    lines = [
+        "",
+        "# Edits by hand. They know a cluster by some of its rows.",
+        "steps = [",
+    ]
+    for step in edits.steps:
+        if isinstance(step, Merge):
+            lines.append(f'    {{"clusters": [{", ".join(map(rows, step.clusters))}]}},')
+        else:
+            lines.append(f'    {{"rows": {rows(step.rows)}, "into": {rows(step.into)}}},')
+    lines += ["]", "names = ["]
+    lines += [f'    {{"name": {n.name!r}, "cluster": {rows(n.cluster)}}},' for n in edits.names]
+    lines += [
+        "]",
+        'edited = apply_edits(labels, Edits.from_fields({"steps": steps, "names": names}))',
+        "labels, names = edited.labels, edited.names",
+    ]
+    return ["from peakscope.evaluation.edits import Edits, apply_edits"], lines
 
 
 def _fitting(

@@ -14,6 +14,7 @@ from peakscope.evaluation.explaining.variables import (
     texts_of,
     variables_of,
 )
+from peakscope.evaluation.selection import file_row
 from peakscope.runtime.arrays import Ints
 
 _LONGEST_TEXT = 300
@@ -31,14 +32,14 @@ class Item:
 
 
 def item(dataset: Dataset, row: int, shape: ImageShape | None = None, most_values: int = 8) -> Item:
-    title = f"{'Row' if dataset.bags is None else 'Bag'} {row}"
+    title = f"{'Row' if dataset.bags is None else 'Bag'} {file_row(dataset, row)}"
     if dataset.item_names is not None and (name := as_text(dataset.item_names[row])):
         title = name if dataset.bags is None else f"Bag {name}"
     text = (texts_of(dataset, np.array([row])) or [""])[0]
     if len(text) > _LONGEST_TEXT:
         text = f"{text[: _LONGEST_TEXT - 1]}…"
     if title[: _LONGEST_TEXT // 2] == text[: _LONGEST_TEXT // 2]:
-        title = f"Row {row}"
+        title = f"Row {file_row(dataset, row)}"
     variables = [v for v in variables_of(dataset) if not (shape and v.is_feature)][:most_values]
     values = tuple((variable.name, _written(variable, row)) for variable in variables)
     image = image_address(dataset, shape, dataset.X[row]) if shape else None

@@ -16,6 +16,7 @@ from peakscope.evaluation.explaining.variables import (
     variables_of,
 )
 from peakscope.evaluation.explaining.words import telling_words
+from peakscope.evaluation.selection import file_row
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import remembering, stage
@@ -95,6 +96,7 @@ def explain(dataset: Dataset, labels: Ints, shape: ImageShape | None = None) -> 
         return _explained(dataset, labels, shape)
 
 
+@stage
 def explain_selection(dataset: Dataset, rows: Ints, shape: ImageShape | None = None) -> Profile:
     labels = np.ones(dataset.size, np.int64)
     labels[rows] = 0
@@ -129,7 +131,7 @@ def _explained(dataset: Dataset, labels: Ints, shape: ImageShape | None) -> Expl
         image = image_address(dataset, shape, means[place]) if shape else None
         name = _name(traits, place, words[place], bool(features))
         if not name and shape:
-            name = f"Like row {typical[place][0]}"
+            name = f"Like row {file_row(dataset, typical[place][0])}"
         profiles.append(
             Profile(
                 label=cluster,

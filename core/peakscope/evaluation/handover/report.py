@@ -15,7 +15,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted, listed
 from peakscope.evaluation.drawing.palette import colour_of
 from peakscope.evaluation.drawing.paper import draw_clusters, printed
-from peakscope.evaluation.drawing.places import map_of
+from peakscope.evaluation.drawing.places import Map, map_of
 from peakscope.evaluation.edits import Edited, apply_edits
 from peakscope.evaluation.explaining.images import shape_named
 from peakscope.evaluation.explaining.items import item
@@ -24,6 +24,7 @@ from peakscope.evaluation.explaining.unusual import unusual_rows
 from peakscope.evaluation.matching import keep_colours
 from peakscope.evaluation.scene import Scene
 from peakscope.evaluation.scores import all_scores
+from peakscope.evaluation.selection import whole_of
 from peakscope.evaluation.suggest.verdict import verdict
 from peakscope.methods.contract import Result
 from peakscope.methods.parameters import LabelledRows, Rows
@@ -44,12 +45,14 @@ _TEMPLATES = Environment(
 )
 
 
-def report_html(dataset: Dataset, scene: Scene, result: Result, slots: Ints | None = None) -> bytes:
-    """`slots` are the edited clusters' places in the palette, to match a page's colours."""
+def report_html(
+    dataset: Dataset, scene: Scene, result: Result, slots: Ints | None = None, at: Map | None = None
+) -> bytes:
+    """To match a page, give its map and the edited clusters' `slots` in the palette."""
     with remembering():
         edited = apply_edits(result.labels, scene.edits)
         shape = shape_named(dataset, scene.image_shape)
-        labels, at = edited.labels, map_of(dataset, result.item_distances())
+        labels, at = edited.labels, at or map_of(dataset, result.item_distances())
         if slots is None:
             classes = np.arange(len(result.class_names))
             slots = classes if len(classes) else keep_colours(dataset.classes, labels)
@@ -82,6 +85,8 @@ def report_html(dataset: Dataset, scene: Scene, result: Result, slots: Ints | No
 
 def _headline(dataset: Dataset, result: Result, edited: Edited) -> str:
     items = counted(dataset.size, "row" if dataset.bags is None else "bag")
+    if (whole := whole_of(dataset)) is not dataset:
+        items = f"A selection of {dataset.size:,} of {counted(whole.size, 'row')},"
     if count := len(result.class_names):
         return f"{items} in {count:,} {'class' if count == 1 else 'classes'}"
     return f"{items} in {counted(len(edited.names), 'cluster')}"
@@ -125,12 +130,17 @@ def how_it_was_made(dataset: Dataset, scene: Scene, result: Result) -> str:
             given.append(f"{name} = {_shown(value)}")
         elif name in scene.automatic:
             automatic.append(f"{name} = {_shown(scene.automatic[name])}")
+    whole = whole_of(dataset)
     sentences = [
-        f"The data, {listed([dataset.name])}, has "
-        f"{counted(dataset.size, 'row' if dataset.bags is None else 'bag')} ({dataset.works_on}).",
-        f"{method.title} was run on {method.space(dataset, checked).description}"
-        + (f", with {', '.join(given)}." if given else "."),
+        f"The data, {listed([whole.name])}, has "
+        f"{counted(whole.size, 'row' if whole.bags is None else 'bag')} ({whole.works_on})."
     ]
+    if whole is not dataset:
+        sentences.append(f"A selection of {dataset.size:,} of them, made by hand, was used alone.")
+    sentences.append(
+        f"{method.title} was run on {method.space(dataset, checked).description}"
+        + (f", with {', '.join(given)}." if given else ".")
+    )
     if automatic:
         sentences.append(f"These were chosen from the data: {', '.join(automatic)}.")
     if (shown := result.shown_rows()) is not None:
