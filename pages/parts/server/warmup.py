@@ -1,6 +1,7 @@
 """Loads or compiles the kernels in the background, the opening picture's first."""
 
 import threading
+from dataclasses import replace
 from typing import Any
 
 from peakscope.runtime.stages import remembering
@@ -12,6 +13,7 @@ _FIRST_RUNS: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("lgc", "peaks", {}),
     ("smdp", "point_bags", {}),
     ("dp", "peaks", {"halo": True}),
+    ("dp", "digits", {"space": "embedding"}),
     ("dp", "digits", {}),
     ("spectral", "digits", {}),
     ("lgc", "digits", {}),
@@ -42,6 +44,7 @@ def warm_up() -> None:
 
     from peakscope.data.samples import load_sample
     from peakscope.evaluation.scores import all_scores
+    from peakscope.evaluation.suggest.verdict import verdict
     from peakscope.methods.registry import method_named
 
     for key, sample, settings in _FIRST_RUNS:
@@ -52,3 +55,20 @@ def warm_up() -> None:
             first_picture.wait(_PATIENCE_SECONDS)
             first_picture.set()
             all_scores(dataset, result)
+            if dataset.kind == "points":
+                verdict(dataset, result.labels)
+    _warm_up_rarer_kernels()
+
+
+def _warm_up_rarer_kernels() -> None:
+    """Those that place rows on the embedding of large data, and those behind suggestions."""
+    from peakscope.data.samples import load_sample
+    from peakscope.evaluation.suggest.suggestions import suggestions
+    from peakscope.geometry.embedding.neighbour_map import neighbour_map
+    from peakscope.geometry.search.cells import cells_of
+
+    iris = load_sample("iris")
+    with remembering():
+        landmarks = neighbour_map(iris.X).landmarks
+        replace(landmarks, cells=cells_of(landmarks.space)).place(iris.X)
+        suggestions(iris)

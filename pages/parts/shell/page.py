@@ -22,6 +22,7 @@ from pages.parts.state.choices import (
 from pages.parts.state.results import edits_in_force
 from pages.parts.state.session import Session
 from peakscope.data.dataset import Dataset
+from peakscope.data.errors import counted
 from peakscope.evaluation.drawing.palette import colour_of
 from peakscope.evaluation.edits import Edited, Edits, apply_edits
 from peakscope.evaluation.matching import changed
@@ -29,6 +30,7 @@ from peakscope.evaluation.scores import mistakes
 from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.contract import Method, Result, ResultType
 from peakscope.methods.parameters import Rows
+from peakscope.methods.spaces import Space
 from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.sampling import sampled_rows
 
@@ -81,6 +83,10 @@ class SettingsPage(Generic[ResultType]):
     @property
     def latest_choices(self) -> MethodChoices:
         return self.latest.choices_for(self.method.key)
+
+    @property
+    def space_name(self) -> str:
+        return self.method.space_name(self.dataset, self.settings)
 
     def showing(self, result: Shown) -> "ResultPage[Shown]":
         method: Any = self.method
@@ -189,9 +195,16 @@ class ResultPage(SettingsPage[ResultType]):
         self.edit(lambda edits, labels: edits.renamed(labels, cluster, name))
 
     @cached_property
+    def space(self) -> Space:
+        """What the method worked on. Whatever explains the result reads the data from here."""
+        return self.method.space(self.dataset, self.settings)
+
+    @cached_property
     def positions(self) -> Positions:
         """Flat, for figures that are drawn on."""
-        return positions_for(self.dataset, self.display, self.result.item_distances())
+        return positions_for(
+            self.dataset, self.display, self.result.item_distances(), space=self.space
+        )
 
     @cached_property
     def clusters(self) -> Colouring:
@@ -302,7 +315,7 @@ class ResultPage(SettingsPage[ResultType]):
     def in_depth(self, flat: Figure) -> Figure:
         """The 3-D view in place of the scatter, if the user asked for it."""
         distances = self.result.item_distances()
-        at = positions_for(self.dataset, self.display, distances, flat=False)
+        at = positions_for(self.dataset, self.display, distances, flat=False, space=self.space)
         if flat.key != "scatter" or at.z is None:
             return flat
         return at.figure(flat.of(Dots), key=flat.key, title=flat.title, weight=flat.weight)
@@ -321,11 +334,9 @@ class ResultPage(SettingsPage[ResultType]):
 
     @property
     def headline(self) -> str:
-        count = len(self.result.class_names) or len(self.edited.names)
-        singular, plural = (
-            ("class", "classes") if self.result.class_names else ("cluster", "clusters")
-        )
-        return f"{count:,} {singular if count == 1 else plural}"
+        if classes := len(self.result.class_names):
+            return "1 class" if classes == 1 else f"{classes:,} classes"
+        return counted(len(self.edited.names), "segment" if self.choices.as_segments else "cluster")
 
 
 def chain(row: int, parent: Ints, roots: Sequence[int] | Ints) -> Ints:

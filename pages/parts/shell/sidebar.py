@@ -9,9 +9,11 @@ from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.shell.page import SettingsPage
 from pages.parts.shell.page_plan import PagePlan
+from pages.parts.shell.works_on import is_worth_choosing, space_choice, space_statement
 from pages.parts.state.choices import Pin
 from peakscope.evaluation.scores import headline
 from peakscope.methods.parameters import Choice, Number, Parameter, Switch
+from peakscope.methods.spaces import SPACE
 
 _SLIDER_STEPS = 120
 
@@ -25,8 +27,13 @@ def method_controls(page: SettingsPage[Any], plan: PagePlan[Any]) -> list[Contro
     main = [by_name[name] for name in plan.main if name in by_name]
     more = [parameter for parameter in active if parameter.name not in plan.main]
     effects = [controls.text(f"effect-{p.name}", p.effect, "faint", p.label) for p in main + more]
-    sections = [controls.group("more", _controls(page, more), "More settings")] if more else []
+    tucked, space = _controls(page, [p for p in more if p is not SPACE]), space_choice(page)
+    if space and not is_worth_choosing(page):
+        tucked, space = [*tucked, controls.text("space-label", "", label=SPACE.label), *space], []
+    sections = [controls.group("more", tucked, "More settings")] if tucked else []
     return [
+        space_statement(page),
+        *space,
         *plan.tools(page),
         *_controls(page, main),
         _reset_and_pin(page, plan),
@@ -76,7 +83,7 @@ def _controls(page: SettingsPage[Any], parameters: Sequence[Parameter]) -> list[
         elif isinstance(parameter, Switch):
             made.append(controls.toggle(name, label, value, change, parameter.effect))
         elif isinstance(parameter, Number):
-            steps = parameter.steps(page.dataset, page.settings, _SLIDER_STEPS)
+            steps = _slider_steps(page, parameter)
             look: dict[str, Any] = {
                 "optional": parameter.default is None,
                 "automatic": page.is_automatic(name),
@@ -84,6 +91,14 @@ def _controls(page: SettingsPage[Any], parameters: Sequence[Parameter]) -> list[
             look |= {"help": parameter.effect, "placeholder": "local" if name == "sigma" else "–"}
             made.append(controls.slider(name, label, steps, value, change, **look))
     return made
+
+
+def _slider_steps(page: SettingsPage[Any], number: Number) -> list[float]:
+    """No small count of clusters is skipped, however many there can be."""
+    steps = number.steps(page.dataset, page.settings, _SLIDER_STEPS)
+    if number.name != "n_clusters":
+        return steps
+    return sorted({*steps, *range(int(steps[0]), min(int(steps[-1]), _SLIDER_STEPS))})
 
 
 def _change(page: SettingsPage[Any], parameter: Parameter, value: Any) -> None:

@@ -7,10 +7,13 @@ from typing import Any
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.figures.colourings import LISTED_COLUMNS
-from pages.parts.figures.positions import ways_to_show
+from pages.parts.figures.positions import way_shown, ways_to_show
 from pages.parts.shell.page import SettingsPage
 from pages.parts.state.choices import OpenData
 from pages.parts.state.session import workspace
+from pages.parts.state.work import work
+from peakscope.evaluation.drawing.places import COLUMNS
+from peakscope.methods.spaces import EMBEDDING
 
 
 def toolbar(page: SettingsPage[Any], views: Mapping[str, str], view: str) -> list[Control]:
@@ -23,13 +26,15 @@ def toolbar(page: SettingsPage[Any], views: Mapping[str, str], view: str) -> lis
             page.colour,
             lambda key: page.change_display(colour=key),
         ),
-        *placement(page.entry),
+        *placement(page.entry, page.space_name == EMBEDDING),
     ]
 
 
-def placement(entry: OpenData) -> list[Control]:
-    ways, display, update = ways_to_show(entry.dataset), entry.display, workspace().update_data
-    if len(ways) == 1:
+def placement(entry: OpenData, embedded: bool = False) -> list[Control]:
+    """`embedded`: whether the method on show works on the embedding. Call it outside `work`."""
+    dataset, display, update = entry.dataset, entry.display, workspace().update_data
+    is_flat = dataset.kind == "points" and dataset.X.shape[1] <= 2
+    if is_flat and not embedded and display.show != EMBEDDING:
         return []
 
     def choose_way(way: str) -> None:
@@ -42,9 +47,9 @@ def placement(entry: OpenData) -> list[Control]:
 
         update(entry.key, edit)
 
-    show = display.show if display.show in ways else next(iter(ways))
-    made = [controls.select("show", "Show", ways, show, choose_way)]
-    if show == "columns":
+    show = work("Looking at the data", partial(way_shown, dataset, display, embedded))
+    made = [controls.select("show", "Show", ways_to_show(dataset), show, choose_way)]
+    if show == COLUMNS and not is_flat:
         names = entry.dataset.feature_names[:LISTED_COLUMNS]
         options = {str(position): name for position, name in enumerate(names)}
         for axis, name in enumerate("xy"):

@@ -40,6 +40,8 @@ def of_scene(entry: OpenData, method: Method[Any], settings: Settings) -> dict[s
         written["step"] = str(tab.step)
     if peeked := entry.choices_for(method.key).peeked:
         written["peeked"] = ",".join(peeked)
+    if entry.choices_for(method.key).as_segments:
+        written["segments"] = "1"
     if display.colour != Display.colour:
         written["colour"] = display.colour
     if display.show != Display.show:
@@ -122,6 +124,7 @@ def with_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) ->
     x, y = (min(max(int(column), 0), width - 1) for column in link.get("columns", "0,1").split(","))
     return (
         entry.with_method(method.key, settings=settings, picked_under=None, by_true_labels=peeked)
+        .with_method(method.key, as_segments="segments" in link)
         .with_tab(method.key, view=link.get("view", Tab.view), step=int(link.get("step", Tab.step)))
         .with_display(
             variant=method.key,

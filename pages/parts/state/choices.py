@@ -61,6 +61,7 @@ class MethodChoices:
     settings : only those that the user chose.
     picked_under : the settings under which rows were last picked, once a slider has moved since.
     by_true_labels : the values that were read off a score against the true labels.
+    as_segments : the result was opened as a split of data that has no natural groups.
     edits : the names, merges and moves made by hand.
     scene : the one that was opened. Its labels are shown while the settings are its own.
     """
@@ -69,6 +70,7 @@ class MethodChoices:
     picked_under: Settings | None = None
     by_true_labels: Settings = field(default_factory=dict)
     pin: Pin | None = None
+    as_segments: bool = False
     edits: Edits = field(default_factory=Edits)
     scene: Scene | None = None
 

@@ -25,6 +25,8 @@ from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.memory import require_memory
 
 OPENING_SAMPLE = "peaks"
+# In `workspace.started`: the search for a better fit than the first result for a new file.
+OFFER = "offer"
 OWN = {"own": "1"}
 # Reading takes about this many bytes of memory for each byte of a file.
 _READING_COST = 4
@@ -172,6 +174,7 @@ def open_source(
         return
     link = {} if key else OWN
     workspace.use(OpenData(key or f"upload-{source.digest}", source.name, dataset, link, source))
+    workspace.started[OFFER] = workspace.choices.current
 
 
 def _open_scene(workspace: Workspace) -> str | None:

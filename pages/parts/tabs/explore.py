@@ -1,6 +1,7 @@
 """The opening tab: the pictures first, then the scores, and the curves when they are ready."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -12,12 +13,13 @@ from pages.parts.figures.figure import Figure
 from pages.parts.figures.positions import identity
 from pages.parts.shell.page import ResultPage, SettingsPage
 from pages.parts.shell.page_plan import PagePlan
+from pages.parts.state.results import for_sweeps, picks_note
 from pages.parts.state.session import this_run
 from pages.parts.state.work import work
 from pages.parts.tabs.inspector import inspect
 from pages.parts.tabs.scores import show_scores
+from pages.parts.tabs.verdict import offer_better
 from peakscope.evaluation.sweeps import Curve, curve
-from peakscope.methods.parameters import Rows
 
 Slow = TypeVar("Slow")
 
@@ -44,6 +46,7 @@ def explore(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
             with slots[-1] if _last_outcome(page, names[0]) else slots[-1].empty():
                 figure_row("curves", _curves(page, names), "low")
     page.session.redraw = partial(_redraw, plan, page)
+    offer_better(page)
 
 
 def _redraw(plan: PagePlan[Any], before: ResultPage[Any]) -> None:
@@ -64,8 +67,6 @@ def _pictures(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
 
 
 def _curve_names(plan: PagePlan[Any], page: ResultPage[Any]) -> list[str]:
-    if any(page.settings[p.name] for p in page.method.parameters if isinstance(p, Rows)):
-        return []  # A sweep would hold the picked rows still, while the slider moves them.
     return [name for name in plan.curves if page.method.parameter(name).applies(page.settings)]
 
 
@@ -87,10 +88,14 @@ def _curves(page: ResultPage[Any], names: Sequence[str]) -> list[Figure]:
     def pick(found: Curve, name: str, value: float) -> None:
         page.pick(found.reads_labels, **{name: value})
 
+    def sweep(name: str) -> Curve:
+        method, settings = for_sweeps(page.entry, page.method)
+        found = curve(method, page.dataset, settings, name)
+        return replace(found, note=picks_note(page.entry, page.method, name) or found.note)
+
     figures = []
     for name in names:
-        sweep = partial(curve, page.method, page.dataset, page.settings, name)
-        if found := at_rest(page, name, sweep):
+        if found := at_rest(page, name, partial(sweep, name)):
             on_pick = partial(pick, found, name)
             figures.append(score_curve(found, page.method.number(name), page.value(name), on_pick))
     return figures

@@ -21,6 +21,7 @@ from pages.parts.state.session import this_run
 from pages.parts.state.work import Stopped, work
 from pages.parts.tabs.clusters import show_clusters
 from pages.parts.tabs.explore import explore
+from pages.parts.tabs.first_look import first_look, needs_first_look
 from pages.parts.tabs.save import labels_button, save
 from pages.parts.tabs.stepper import step_through
 from pages.parts.tabs.tune import tune
@@ -47,15 +48,22 @@ def method_page(plan: PagePlan[Any]) -> None:
     if wrong_kind(page.method, page.dataset) or plan.blocked(page):
         return
 
+    top = st.container(horizontal=True, vertical_alignment="center", key="top")
+    is_slow = needs_first_look(page)
+    side: Any = st.sidebar.empty() if is_slow else st.sidebar
+    body: Any = st.empty() if is_slow else st
     try:
-        sliders = work("Looking at the data", lambda: method_controls(page, plan))
-        with st.sidebar:
-            controls.panel("settings", sliders)
-        top = st.container(horizontal=True, vertical_alignment="center", key="top")
         with top:
             titles = {key: title for key, (title, _) in views.items()}
             controls.panel("toolbar", toolbar(page, titles, view), row=True)
+        if is_slow:
+            first_look(page, side, body)
+        sliders = work("Looking at the data", lambda: method_controls(page, plan))
+        with side:
+            controls.panel("settings", sliders)
         shown = plan.run(page)
+        if is_slow:
+            work("Drawing", lambda: shown.positions)
     except (ValueError, Stopped) as error:
         _fall_back(page, error)
         if isinstance(error, Stopped):
@@ -66,7 +74,7 @@ def method_page(plan: PagePlan[Any]) -> None:
     run.address = _address(shown)
     with top:
         controls.panel("download", [labels_button(shown)])
-    with st.container(key=f"view-{view}"):
+    with body.container(key=f"view-{view}"):
         views[view][1](shown)
 
 

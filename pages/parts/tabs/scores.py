@@ -11,6 +11,7 @@ from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.choices import OpenData
 from pages.parts.state.session import this_run
 from pages.parts.state.work import work
+from pages.parts.tabs.verdict import show_verdict
 from peakscope.data.errors import counted, listed
 from peakscope.evaluation.scores import Score, all_scores, headline
 
@@ -33,21 +34,19 @@ def show_scores(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     items = items or [controls.text("no-score", "–", "score", "Score")]
     if remark := page.edited.remark:
         items.append(controls.text("by-hand", f"✎ {remark}"))
-    if (label := _guessed_label(page.entry)) and scores:
+    if (label := _guessed_label(page.entry)) and any(s and s.reads_labels for s in scores):
         items.append(controls.text("truth", f"true classes: {listed([label])}", "faint"))
     items += [
         controls.text(f"remark-{i}", words, "faint") for i, words in enumerate(plan.remarks(page))
     ]
     if names := " and ".join(page.method.parameter(name).label for name in page.choices.peeked):
         items.append(controls.text("peeked", f"⚠ {names} {PEEKED}"))
-    if result.chosen.get("space", "features") != "features":
-        space = work("Scoring", lambda: page.method.space(dataset, page.settings))
-        items.append(controls.text("space", f"Works on {space.description}.", "faint"))
     if page.choices.pin:
         items.append(controls.text("pinned", work("Comparing", lambda: _against_pin(page))))
     items += [controls.text(f"note-{i}", note, "note") for i, note in enumerate(result.notes)]
     controls.panel("scores", items, row=True)
     answer()
+    show_verdict(page)
 
 
 def _guessed_label(entry: OpenData) -> str | None:

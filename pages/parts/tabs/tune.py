@@ -1,5 +1,6 @@
 """The tab that shows where the good settings are."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -9,11 +10,12 @@ from pages.parts.bridge.figure_row import figure_row
 from pages.parts.figures.charts import heat_map, symbol
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import PagePlan
+from pages.parts.state.results import for_sweeps, picks_note
 from pages.parts.state.work import work
 from pages.parts.tabs.explore import at_rest
 from pages.parts.tabs.scores import show_scores
 from pages.parts.tabs.suggestions import show_suggestions
-from peakscope.evaluation.sweeps import grid
+from peakscope.evaluation.sweeps import Grid, grid
 
 
 def tune(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
@@ -44,7 +46,7 @@ def tune(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     if not pairs:
         return
     x, y = chosen.split(",")
-    if found := at_rest(page, chosen, lambda: grid(method, page.dataset, page.settings, x, y)):
+    if found := at_rest(page, chosen, lambda: _swept(page, x, y)):
 
         def pick(across: float, up: float) -> None:
             page.pick(found.reads_labels, **{x: across, y: up})
@@ -57,3 +59,9 @@ def tune(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
             figure_row("heat", [heat_map(found, numbers, values, pick)])
         with lower_right:
             controls.panel("heat-meaning", [controls.text("meaning", found.meaning, "faint")])
+
+
+def _swept(page: ResultPage[Any], x: str, y: str) -> Grid:
+    method, settings = for_sweeps(page.entry, page.method)
+    found = grid(method, page.dataset, settings, x, y)
+    return replace(found, note=picks_note(page.entry, page.method, x, y) or found.note)

@@ -6,9 +6,11 @@ import numpy as np
 
 from peakscope.data.dataset import Dataset
 from peakscope.geometry.embedding.projection import classical_scaling, principal_components
-from peakscope.methods.spaces import EMBEDDING, in_space, pca_draws_badly
+from peakscope.methods.spaces import EMBEDDING, PCA, in_space, pca_draws_badly
 from peakscope.runtime.arrays import Floats
 from peakscope.runtime.stages import stage
+
+COLUMNS, MDS = "columns", "mds"
 
 
 class Map(NamedTuple):
@@ -18,16 +20,28 @@ class Map(NamedTuple):
     name: str
 
 
+def usual_map(dataset: Dataset) -> str:
+    """Which map suits the data: its columns, PCA, the embedding, or MDS."""
+    if dataset.kind != "points":
+        return MDS
+    if dataset.X.shape[1] <= 2:
+        return COLUMNS
+    return EMBEDDING if pca_draws_badly(dataset) else PCA
+
+
 @stage
 def map_of(dataset: Dataset, item_distances: Floats | None = None) -> Map:
     """Bags need their `item_distances`."""
-    distances = dataset.X if dataset.kind == "distances" else item_distances
-    if distances is not None:
+    way = usual_map(dataset)
+    if way == MDS:
+        distances = dataset.X if dataset.kind == "distances" else item_distances
+        assert distances is not None
         return Map(classical_scaling(distances).coordinates, "classical scaling of the distances")
+    if way == EMBEDDING:
+        return Map(in_space(dataset, EMBEDDING).X, "a neighbour embedding")
+    if way == PCA:
+        projection = principal_components(dataset.X, 2)
+        return Map(projection.coordinates, "the first two principal components")
     if dataset.X.shape[1] == 1:
         return Map(np.c_[dataset.X, np.arange(dataset.size)], "the feature against the row number")
-    if dataset.X.shape[1] == 2:
-        return Map(dataset.X, "the two features")
-    if pca_draws_badly(dataset):
-        return Map(in_space(dataset, EMBEDDING).X, "a neighbour embedding")
-    return Map(principal_components(dataset.X).coordinates, "the first two principal components")
+    return Map(dataset.X, "the two features")
