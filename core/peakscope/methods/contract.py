@@ -104,6 +104,8 @@ class Method(Generic[ResultType]):
 
     Attributes
     ----------
+    summary : how it works. `use_when` is a line on the data that it suits.
+    full_name : what the title stands for, if that is an abbreviation.
     kinds : the kinds of data that it takes.
     parameters : its own. A method for points also gets `space`, which it need know nothing of:
         `compute` and the parameters' spans are handed the data in that space.
@@ -124,6 +126,8 @@ class Method(Generic[ResultType]):
     key: str
     title: str
     summary: str
+    full_name: str = ""
+    use_when: str = ""
     kinds: tuple[Kind, ...]
     parameters: tuple[Parameter, ...]
     compute: Callable[[Dataset, Settings], ResultType]

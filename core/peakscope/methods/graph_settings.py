@@ -90,10 +90,16 @@ GRAPH_PARAMETERS = (
     Choice(
         name="graph",
         label="Graph",
-        effect="Which points are joined: where either is among the other's k nearest (knn), "
-        "where both are (mutual), all within ε (epsilon), or every pair (full).",
+        effect="Which points are joined: where either is among the other's k nearest, "
+        "only where both are, all within a radius, or every pair.",
         default="knn",
         options=("knn", "mutual", "epsilon", "full"),
+        titles={
+            "knn": "Nearest neighbours",
+            "mutual": "Mutual neighbours",
+            "epsilon": "Within a radius",
+            "full": "Every pair",
+        },
     ),
     Number(
         name="k",
@@ -109,7 +115,7 @@ GRAPH_PARAMETERS = (
         name="sigma",
         label="Width σ",
         effect="How fast an edge's weight falls with its length. Too small isolates points; too "
-        "large makes all edges alike. Left unset, each point has a local width.",
+        "large makes all edges alike. Left unset, each point has its own.",
         span=_sigma_span,
         low_open=True,
         scale="log",
@@ -125,7 +131,7 @@ GRAPH_PARAMETERS = (
     ),
     Choice(
         name="metric",
-        label="Metric",
+        label="Distance",
         effect="Euclidean compares positions, cosine only directions from the origin. "
         "Precomputed reads the data as a matrix of distances.",
         default="euclidean",

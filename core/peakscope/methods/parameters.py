@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, Literal
 
@@ -111,7 +111,13 @@ class Number(Parameter):
 
 @dataclass(frozen=True, kw_only=True)
 class Choice(Parameter):
+    """`titles` are the words that a page shows for options whose own word is a code."""
+
     options: tuple[str, ...]
+    titles: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    def title_of(self, option: str) -> str:
+        return self.titles.get(option, option[:1].upper() + option[1:])
 
     @property
     def legal(self) -> str:

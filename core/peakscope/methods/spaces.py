@@ -22,6 +22,7 @@ SPACE = Choice(
     effect="What is clustered: the features as they are, their principal components (pca), or a "
     "2-D embedding that keeps neighbours together. Auto decides from the shape of the data.",
     options=(AUTO, *SPACE_TITLES),
+    titles={AUTO: "Automatic", **SPACE_TITLES},
     default=FEATURES,
 )
 

@@ -157,6 +157,7 @@ def _up_to_largest(values: Floats) -> tuple[float, float]:
 METHOD: Method[DensityPeaksResult] = Method(
     key="dp",
     title="Density peaks",
+    use_when="Use it for clusters that each have one dense core, whatever their outline.",
     summary=(
         "A centre is a dense point that lies far from any denser one. Every other point joins "
         "the cluster of its nearest denser point."
@@ -198,16 +199,17 @@ METHOD: Method[DensityPeaksResult] = Method(
             name="kernel",
             label="Density",
             effect=(
-                "Gaussian weighs neighbours by their distance, cutoff counts those within d_c, "
-                "and knn takes one over the mean distance to the k nearest."
+                "A point's density can weigh its neighbours by their distance, count those within "
+                "the cut-off, or be one over the mean distance to its k nearest."
             ),
             options=("gaussian", "cutoff", "knn"),
+            titles={"cutoff": "Count in cut-off", "knn": "Nearest neighbours"},
             default="gaussian",
         ),
         Number(
             name="k",
             label="Neighbours k",
-            effect="How many neighbours the knn density averages over. More make it smoother.",
+            effect="How many neighbours the density averages over. More make it smoother.",
             span=lambda dataset, _: (1, max(1, min(dataset.size - 1, _SLIDER_K))),
             low=1,
             whole=True,
@@ -224,7 +226,7 @@ METHOD: Method[DensityPeaksResult] = Method(
         Number(
             name="n_clusters",
             label="Clusters",
-            effect="How many of the points with the largest λ = ρ·δ become centres.",
+            effect="How many points become centres, the densest and most isolated first.",
             span=lambda dataset, _: (1, min(dataset.size, _SLIDER_COUNT)),
             low=1,
             whole=True,
@@ -233,7 +235,7 @@ METHOD: Method[DensityPeaksResult] = Method(
         Number(
             name="u",
             label="Share of centres u",
-            effect="The share of all points that become centres, those with the largest λ first.",
+            effect="The share of all points that become centres, the most isolated peaks first.",
             span=lambda dataset, _: (1 / dataset.size, 1.0),
             low_open=True,
             high=1,
@@ -241,13 +243,13 @@ METHOD: Method[DensityPeaksResult] = Method(
         ),
         Number(
             name="rho_min",
-            label="Least ρ of a centre",
+            label="Least density",
             effect="Centres must be at least this dense. Raise it to rule out outliers.",
             span=lambda dataset, settings: _up_to_largest(_graph(dataset, settings).rho),
         ),
         Number(
             name="delta_min",
-            label="Least δ of a centre",
+            label="Least distance",
             effect="Centres must be at least this far from any denser point.",
             span=lambda dataset, settings: _up_to_largest(_graph(dataset, settings).delta),
         ),

@@ -128,6 +128,7 @@ METHOD = Method(
     summary="Finds the number of clusters from a goal. Each trial starts at a random count and "
     "lowers it until one cluster holds enough marked rows. Rows that often share that cluster "
     "are ranked as candidates.",
+    use_when="Use it when a few rows are marked and you want more like them.",
     kinds=("points", "distances"),
     parameters=(
         Number(

@@ -110,8 +110,10 @@ def _result(settings: Settings, built: GraphResult, given: Given, spread: Spread
 METHOD = Method(
     key="lgc",
     title="LGC",
-    summary="Learning with local and global consistency: a few given labels spread along the "
-    "similarity graph, and each row takes the class of which it receives most.",
+    full_name="Learning with local and global consistency",
+    summary="A few given labels spread along the similarity graph, and each row takes the class "
+    "of which it receives most.",
+    use_when="Use it when you know the class of a few rows and want the rest.",
     kinds=("points", "distances"),
     parameters=(
         Number(

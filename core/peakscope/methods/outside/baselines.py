@@ -170,28 +170,29 @@ K_MEANS = as_method(
         "k-means", k_means, _COUNTED, _centre_rows, is_quick=lambda X: X.size <= _QUICK_CELLS
     ),
     "kmeans",
-    "Each row joins the nearest of a number of centres. Use it for round clusters of similar "
-    "size, or to cut data that has no groups into segments.",
+    "Each row joins the nearest of a number of centres.",
     (_COUNT, _STARTS, SEED),
+    use_when="Use it for round clusters of similar size, or to cut data into segments.",
 )
 GAUSSIAN_MIXTURE = as_method(
     Clusterer("Gaussian mixture", gaussian_mixture, _COUNTED, _paired_rows, is_quick=_is_quick),
     "gmm",
-    "Fits a bell-shaped cloud to each cluster. Use it for ellipses that overlap.",
+    "Fits a bell-shaped cloud to each cluster.",
     (_COUNT, SEED),
+    use_when="Use it for ellipses that overlap.",
 )
 WARD = as_method(
     Clusterer("Ward", ward, _COUNTED, _paired_rows, is_quick=_is_quick),
     "ward",
-    "Merges the two groups that add the least variance, again and again. Use it for compact "
-    "clusters that should nest as the count falls.",
+    "Merges the two groups that add the least variance, again and again.",
     (_COUNT,),
+    full_name="Ward's hierarchical clustering",
+    use_when="Use it for compact clusters that should nest as the count falls.",
 )
 DBSCAN = as_method(
     Clusterer("DBSCAN", dbscan, {"eps": _usual_radius}, _paired_rows, ("min_samples",), _is_quick),
     "dbscan",
-    "Links crowded points that lie within a radius of each other, and calls the rest noise. Use it "
-    "for clusters of any shape that are about equally dense.",
+    "Links crowded points that lie within a radius of each other, and calls the rest noise.",
     (
         Number(
             name="eps",
@@ -210,12 +211,13 @@ DBSCAN = as_method(
         ),
     ),
     relies_on="density",
+    full_name="Density-based spatial clustering of applications with noise",
+    use_when="Use it for clusters of any shape that are about equally dense.",
 )
 HDBSCAN = as_method(
     Clusterer("HDBSCAN", hdbscan, {}, _searched_rows, ("min_cluster_size",), _is_quick),
     "hdbscan",
-    "Keeps the dense regions that last longest as density rises, and calls the rest noise. Use it "
-    "for clusters of different densities among stray points.",
+    "Keeps the dense regions that last longest as density rises, and calls the rest noise.",
     (
         _rows_number(
             "min_cluster_size",
@@ -227,4 +229,6 @@ HDBSCAN = as_method(
     ),
     kinds=("points", "distances"),
     relies_on="density",
+    full_name="Hierarchical DBSCAN",
+    use_when="Use it for clusters of different densities among stray points.",
 )

@@ -95,11 +95,15 @@ def as_method(
     parameters: tuple[Parameter, ...],
     kinds: tuple[Kind, ...] = ("points",),
     relies_on: Reliance = "coordinates",
+    full_name: str = "",
+    use_when: str = "",
 ) -> Method[Result]:
     return Method(
         key=key,
         title=clusterer.title,
         summary=summary,
+        full_name=full_name,
+        use_when=use_when,
         kinds=kinds,
         parameters=parameters,
         compute=clusterer.compute,

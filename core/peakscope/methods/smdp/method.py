@@ -20,6 +20,8 @@ def _labelled(dataset: Dataset) -> int:
 METHOD = Method(
     key="smdp",
     title="SMDP",
+    full_name="Semi-supervised multi-instance learning with density peaks",
+    use_when="Use it to classify bags: groups of rows that share one label.",
     summary=(
         "Density peaks picks representative bags without reading any label. Each bag becomes the "
         "vector of its distances to them, and an ordinary classifier learns from those vectors."
@@ -64,8 +66,9 @@ METHOD = Method(
         Choice(
             name="kernel",
             label="Density",
-            effect="Gaussian weighs other bags by their distance; cutoff counts those within d_c.",
+            effect="Weighs other bags by their distance, or counts those within the cut-off.",
             options=("gaussian", "cutoff"),
+            titles={"cutoff": "Count in cut-off"},
             default="gaussian",
         ),
         Choice(
@@ -73,6 +76,7 @@ METHOD = Method(
             label="Classifier",
             effect="A vote of the nearest neighbours, or an RBF SVM on standardised vectors.",
             options=("knn", "svm"),
+            titles={"knn": "Nearest neighbours", "svm": "Support vectors"},
             default="knn",
             applies=_by_hand,
         ),
@@ -92,6 +96,7 @@ METHOD = Method(
             label="Instance scaling",
             effect="Leave the features alone, or give each the same deviation or the same range.",
             options=SCALINGS,
+            titles={"standard": "Same deviation", "minmax": "Same range"},
             default="none",
             applies=_by_hand,
         ),
@@ -128,6 +133,7 @@ METHOD = Method(
                 "each held-out fold."
             ),
             options=("all", "fold"),
+            titles={"all": "All bags", "fold": "Training bags"},
             default="all",
         ),
         Switch(

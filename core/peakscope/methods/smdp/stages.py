@@ -24,9 +24,10 @@ DISTANCE = Choice(
     label="Bag distance",
     effect=(
         "Each instance has a nearest one in the other bag. Average takes the mean of those gaps, "
-        "maximum the widest and minimum the narrowest. Virtual compares the bags' means."
+        "maximum the widest and minimum the narrowest. Or take that between the bags' means."
     ),
     options=BAG_DISTANCES,
+    titles={"virtual": "Between means"},
     default="average",
 )
 

@@ -143,6 +143,8 @@ def _k_span(dataset: Dataset, settings: Settings) -> tuple[float, float]:
 METHOD = Method(
     key="smmp",
     title="SMMP",
+    full_name="Stable-membership multi-peak clustering",
+    use_when="Use it for clusters of any shape with valleys between them. It finds the count.",
     summary=(
         "Every local density peak gathers a sub-cluster. Sub-clusters that meet at a dense "
         "border merge, and the number of clusters that holds longest is kept."

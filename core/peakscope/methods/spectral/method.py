@@ -95,7 +95,8 @@ METHOD = Method(
     key="spectral",
     title="Spectral clustering",
     summary="Joins each point to its neighbours and cuts that graph where it is weakest, by "
-    "running k-means on the graph's smoothest eigenvectors. It follows clusters of any shape.",
+    "running k-means on the graph's smoothest eigenvectors.",
+    use_when="Use it for long or curved clusters that hang together, such as rings and spirals.",
     kinds=("points", "distances"),
     parameters=(
         Number(
