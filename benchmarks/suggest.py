@@ -39,7 +39,7 @@ def _ari(dataset: Dataset, labels: Ints) -> float:
 
 
 def _suggested(dataset: Dataset) -> float:
-    return _ari(dataset, suggestions(dataset)[0].labels)
+    return _ari(dataset, suggest(dataset.X)[0].labels_)
 
 
 def _first_picture(key: str, dataset: Dataset) -> float:

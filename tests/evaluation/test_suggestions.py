@@ -200,3 +200,14 @@ def test_modularity_and_silhouette_match_their_definitions():
     line = np.array([[0.0], [2], [9], [13]])
     widths = [1 - 1 / 11, 1 - 1 / 9, 1 - 2 / 8, 1 - 2 / 12]
     assert centre_silhouette(line, np.array([0, 0, 1, 1])) == pytest.approx(np.mean(widths))
+
+
+def test_a_feature_in_far_larger_units_does_not_drown_the_others():
+    X, y = make_blobs(
+        150, centers=[[0, 0, 0, 0, 0], [0, 9, 9, 0, 0], [9, 0, 0, 9, 9]], random_state=0
+    )
+    X[:, 0] *= 1e5  # By itself it cannot tell the first two apart.
+    best = peakscope.suggest(X[:120])[0]
+    assert "standardised" in best.reason_
+    assert agreement(y, best.predict(X)) == 1
+    assert (clone(best).fit_predict(X[:120]) == best.labels_).all()

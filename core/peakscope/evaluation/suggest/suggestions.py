@@ -28,10 +28,11 @@ from peakscope.runtime.stages import StageCache, remembering, stage
 _SHOWN, _SHOWN_IF_SAMPLED = 6, 3
 _RANKED_ROWS, _RANKED_WIDE_ROWS = 8000, 4000
 _MANY_ROWS, _FEW_FEATURES = 30_000, 4
-_CACHE_BYTES = 2**29  # Beside the data itself, which a cache counts too.
+_CACHE_BYTES = 2**29  # Beside the data and its scaled copy, which a cache counts too.
 _ALIKE = 0.8  # The ARI from which two results count as the same.
 _REPEATED, _MOSTLY_REPEATED = 0.9, 0.6
 _CLEARLY_MORE_SUPPORT = 0.3
+_STANDARDISED = "The features are in unlike units, so they were standardised first."
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,7 @@ def suggest(X: ArrayLike) -> list[Any]:
     Several methods are tried at many counts, on the features, their principal components and
     their embedding. A result ranks high if the others repeat it and its clusters are well apart.
     Data with no natural groups is split into segments. Large data is ranked on a sample.
+    Features in wildly unlike units are standardised.
 
     Parameters
     ----------
@@ -84,18 +86,20 @@ def suggest(X: ArrayLike) -> list[Any]:
     >>> np.bincount(best.labels_).tolist(), best.evidence_
     ([200, 200], 'clear')
     """
-    from sklearn.utils.validation import validate_data
+    from peakscope.evaluation.suggest import estimator  # It imports scikit-learn, which is slow.
 
-    from peakscope.evaluation.suggest.estimator import checked_points, estimator_for
-
-    dataset, fitted = Dataset(checked_points(X)), []
-    with remembering(StageCache(_CACHE_BYTES + dataset.X.nbytes)):
+    points, fitted = estimator.checked_points(X), []
+    scale = estimator.has_unlike_units(points)
+    with remembering(StageCache(_CACHE_BYTES + 2 * points.nbytes)):
+        dataset = Dataset(estimator.standardised(points)[1] if scale else points)
         for each in suggestions(dataset)[: 1 if _is_slow_to_fit(dataset) else None]:
-            estimator = estimator_for(each.key, each.settings, each.fitted_rows).fit(dataset.X)
+            model = estimator.estimator_for(each.key, each.settings, each.fitted_rows, scale)
+            model.fit(points)
             if hasattr(X, "columns"):
-                validate_data(estimator, X, skip_check_array=True)  # It learns their names.
-            estimator.reason_, estimator.evidence_ = each.reason, each.evidence
-            fitted.append(estimator)
+                estimator.learn_names(model, X)
+            model.reason_ = f"{each.reason} {_STANDARDISED}" if scale else each.reason
+            model.evidence_ = each.evidence
+            fitted.append(model)
     return fitted
 
 
