@@ -16,6 +16,7 @@ from starlette.responses import Response
 
 from pages.parts.bridge.channel import act_on
 from pages.parts.state.session import SESSIONS, Gesture, Session, begin_short_run
+from pages.parts.state.sharing import right_of_way
 from pages.parts.state.work import Stopped
 
 _LARGEST_REQUEST = 2**22
@@ -51,6 +52,7 @@ def _redraw(state: Session, gestures: list[Gesture]) -> list[bytes]:
     messages = begin_short_run(state)
     if not act_on(gestures) or state.problem or state.request or state.destination:
         return []
-    with suppress(ValueError, Stopped):  # The page will show the progress, or the cause.
+    # The page will show the progress, or the cause.
+    with right_of_way(), suppress(ValueError, Stopped):
         redraw()
     return messages

@@ -12,6 +12,7 @@ import streamlit as st
 
 from pages.parts.server.wire import Delivered
 from pages.parts.state.choices import MethodChoices
+from pages.parts.state.sharing import SAMPLE_STAGES, SHARED_BYTES
 from pages.parts.state.store import WORKSPACES, keep_sweeping
 from pages.parts.state.workspace import Workspace
 from peakscope.runtime.memory import total_memory
@@ -20,7 +21,7 @@ from peakscope.runtime.stages import StageCache
 Gesture = dict[str, Any]
 
 _LEAST_CACHE, _CACHE_PER_ROW, _CACHED_COPIES = 240_000_000, 1000, 3
-_ALL_CACHES = total_memory() // 2
+_ALL_CACHES = total_memory() // 2 - SHARED_BYTES
 
 
 class Download(NamedTuple):
@@ -75,6 +76,14 @@ class Session:
     @property
     def paused(self) -> bool:
         return self.page in self.stopped_pages
+
+    @property
+    def stages(self) -> StageCache:
+        """Everybody's cache for a sample as it comes, and this visitor's own for other data."""
+        choices = self.workspace.choices
+        entry = choices.data.get(choices.current)
+        is_common = entry and entry.sample and not entry.source and not entry.new_bags
+        return SAMPLE_STAGES if is_common else self.cache
 
     def size_cache(self) -> None:
         """Room for the stages behind a result or two, within this visitor's share of the memory."""

@@ -11,6 +11,7 @@ import streamlit as st
 
 from pages.parts.server.warmup import is_compiling
 from pages.parts.state.session import PageRun, Session, this_run
+from pages.parts.state.sharing import Turn
 from peakscope.runtime.memory import sharing_memory
 from peakscope.runtime.progress import watching
 from peakscope.runtime.stages import remembering
@@ -36,17 +37,21 @@ class _Job:
     def __init__(self, task: str, session: Session) -> None:
         self.task, self.wanted = task, True
         self.future: Future[Any] = Future()
-        self._session = session
+        self._session, self._turn = session, Turn()
 
     def watch(self, task: str, fraction: float) -> None:
         if not self.wanted:
             raise Stopped
         self._session.progress = task, fraction
+        self._give_way()
+
+    def _give_way(self) -> None:
+        self._turn.give_way()
 
     def run(self, compute: Callable[[], Any]) -> None:
         # One job at a time: a job that was stopped leaves its finished stages to the next.
         state = self._session
-        with state.working, sharing_memory(), remembering(state.cache), watching(self.watch):
+        with state.working, sharing_memory(), remembering(state.stages), watching(self.watch):
             try:
                 self.watch(self.task, 0)
                 self.future.set_result(compute())
@@ -71,6 +76,9 @@ class _ShortJob(_Job):
     def watch(self, task: str, fraction: float) -> None:
         self.wanted = self._situation() == self._occasion
         super().watch(task, fraction)
+
+    def _give_way(self) -> None:
+        """It has the right of way."""
 
 
 def work(task: str, compute: Callable[[], Returned]) -> Returned:

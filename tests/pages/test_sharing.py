@@ -1,0 +1,41 @@
+"""Visitors share the stages of the samples."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from pages.parts.state import sources
+from pages.parts.state.session import Session
+from pages.parts.state.sharing import SharedCache
+from pages.parts.state.work import Stopped
+from pages.parts.state.workspace import Workspace
+from peakscope.runtime.progress import watching
+
+
+def test_only_the_samples_are_shared():
+    first, second = visitors = Session("a", Workspace()), Session("b", Workspace())
+    for visitor in visitors:
+        sources.open_sample(visitor.workspace, "iris")
+    assert first.stages is second.stages
+    sources.open_upload(first.workspace, "own.csv", b"x,y\n1.5,2.5\n3.5,1.5\n")
+    assert first.stages is first.cache
+
+
+@pytest.mark.parametrize("cancelled", [False, True])
+def test_a_stage_under_way_is_awaited_and_taken_over_if_its_owner_cancels(cancelled):
+    cache, begun, awaited = SharedCache(10**6, 10), threading.Event(), threading.Event()
+
+    def slow():
+        begun.set()
+        assert awaited.wait(60)
+        if cancelled:
+            raise Stopped
+        return "the first's"
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(cache.recall, "key", (), slow)
+        assert begun.wait(60)
+        with watching(lambda *_: awaited.set()):
+            found = cache.recall("key", (), lambda: "the second's")
+    assert found == ("the second's" if cancelled else "the first's")
