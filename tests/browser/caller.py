@@ -14,6 +14,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 PATIENCE_SECONDS = 600
+_HELD_ARRAYS = 400
 
 
 def flattened(items):
@@ -61,19 +62,53 @@ class Caller:
 
     def download(self, label, panel="download", after=(), before=()):
         click = {"target": panel, "name": label, "value": True, "download": True}
-        (key,) = self.send_all(*after, click, *before).wait().parts["channel"]["files"]
+        return self.send_all(*after, click, *before).wait().saved_file()
+
+    def saved_file(self):
+        assert self.parts["channel"]["files"], self.problem
+        (key,) = self.parts["channel"]["files"]
         return self._http.get(f"{self.url}/{self._folder}/files/{key}").content
 
     def cancel(self):
         """Waits for the progress bar."""
+        assert self.shows_progress(), "the work ended before it could be cancelled"
+        return self.press_cancel()
+
+    def shows_progress(self):
+        """Waits for the progress bar, or else for the end of the run."""
         self._widgets.pop("cancel", None)
         self.wait(until="cancel")
+        return "cancel" in self._widgets
+
+    def press_cancel(self):
         message = BackMsg()
         message.rerun_script.widget_states.widgets.add(
             id=self._widgets["cancel"], trigger_value=True
         )
         self._rerun(message)
         return self.wait()
+
+    def go_to(self, path):
+        """`path` is one of `pages`."""
+        self._page, self._address = self.pages[path], urlsplit(f"/{path}")
+        self._rerun(BackMsg())
+        return self.wait()
+
+    @property
+    def link(self):
+        """What follows the server's own address in the address bar."""
+        return f"{self.path}?{self.parts['answer']['address']}"
+
+    @property
+    def path(self):
+        return next(path for path, page in self.pages.items() if page == self._page)
+
+    def reloaded(self):
+        """The caller that takes this one's place."""
+        self.close()
+        again = Caller(self.url, self.link)
+        again.number = self.number
+        return again.send("hello", token=self.parts["channel"]["token"], loaded=True).wait()
 
     def _post(self, *gestures):
         message = BackMsg()
@@ -129,6 +164,8 @@ class Caller:
             if kind == "new_session":
                 self.parts, self._session = {}, message.new_session.initialize.session_id
             elif kind == "navigation":
+                listed = message.navigation.app_pages
+                self.pages = {page.url_pathname: page.page_script_hash for page in listed}
                 self._page = message.navigation.page_script_hash
             elif kind == "delta":
                 key = self._take(message.delta.new_element)
@@ -171,7 +208,7 @@ class Caller:
             return array
 
         header = json.loads(packed[8:start], object_hook=revive)
-        self._held = dict(list(self._held.items())[-100:])
+        self._held = dict(list(self._held.items())[-_HELD_ARRAYS:])
         self.parts[header["key"]] = header["content"]
         return header["key"]
 
