@@ -120,7 +120,7 @@ class Caller:
     def set(self, name, value, panel="settings", dragging=False):
         return self.send(panel, name=name, value=value, dragging=dragging).wait()
 
-    def move(self, name, value):
+    def move(self, name, value, until="pictures"):
         """Move a slider as the browser does, by a short run first. Returns with the picture."""
         self.number += 1
         gesture = {"target": "settings", "number": self.number, "name": name, "value": value}
@@ -133,7 +133,7 @@ class Caller:
             end = 8 + struct.unpack_from("<Q", body)[0]
             _, body = self._unpack(body[8:end]), body[end:]
         self._post(gesture)
-        return self if drawn else self.wait(until="pictures")
+        return self if drawn or not until else self.wait(until)
 
     def upload(self, name, content, wait=True):
         token = self._http.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]
