@@ -2,10 +2,18 @@
 
 from pages.parts.figures.figure import Figure
 from pages.parts.methods.new_bags import classify_new_bags
-from pages.parts.methods.smdp import bag_graph, bag_map, instances, nearest_representatives, steps
+from pages.parts.methods.smdp import (
+    bag_graph,
+    bag_map,
+    bag_name,
+    instances,
+    nearest_representatives,
+    steps,
+)
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.tabs.method_page import method_page
+from peakscope.data.errors import counted
 from peakscope.methods.smdp.result import SMDPResult
 
 Page = ResultPage[SMDPResult]
@@ -31,11 +39,11 @@ def bag_details(page: Page, bag: int) -> dict[str, str]:
         return "unlabelled" if code < 0 else f"class {dataset.class_names[code]}"
 
     nearest = [
-        f"bag {other} ({class_of(other)}, at {result.distances[bag, other]:.4g})"
+        f"{bag_name(page, other)} ({class_of(other)}, at {result.distances[bag, other]:.4g})"
         for other in nearest_representatives(result, bag)
     ]
     return {
-        "Holds": f"{len(dataset.bags[bag]):,} instances, and is {class_of(bag)}",
+        "Holds": f"{counted(len(dataset.bags[bag]), 'instance')}, and is {class_of(bag)}",
         "Nearest representatives": ", ".join(nearest),
     }
 

@@ -5,6 +5,7 @@ from pages.parts.methods.smmp import peaks_against_k, stability, steps
 from pages.parts.shell.page import ResultPage, chain
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.tabs.method_page import method_page
+from peakscope.data.errors import counted
 from peakscope.methods.smmp.method import SMMPResult
 
 Page = ResultPage[SMMPResult]
@@ -15,7 +16,7 @@ def pictures(page: Page) -> list[Figure]:
     parents = [] if row is None else [at.path(chain(row, result.parent, result.peaks))]
     peaks = page.markers(result.peaks, at.x, at.y, radius=4.5)
     return [
-        page.scatter(*parents, peaks, hint=f"merged from {len(result.peaks):,} density peaks"),
+        page.scatter(*parents, peaks, hint=f"from {counted(len(result.peaks), 'density peak')}"),
         page.decision_graph(
             result.rho,
             result.delta,

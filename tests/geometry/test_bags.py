@@ -75,10 +75,10 @@ def test_two_huge_bags_take_little_memory_and_report_progress():
     ("bags", "message"),
     [
         ([], "no bags"),
-        ([[[1, 2]], np.empty((0, 2))], "Bag 2 has shape"),
-        ([[[1, 2]], [[1, 2, 3]]], "Bag 2 has 3 features"),
-        ([[[1, 2], [3]]], "Bag 1 is not a table"),
-        ([[["a", "b"]]], "Bag 1 is not a table"),
+        ([[[1, 2]], np.empty((0, 2))], "Bag 1 .* has shape"),
+        ([[[1, 2]], [[1, 2, 3]]], "Bag 1 has 3 features"),
+        ([[[1, 2], [3]]], "Bag 0 .* is not a table"),
+        ([[["a", "b"]]], "Bag 0 .* is not a table"),
         ([[[1, np.nan]]], "missing or infinite"),
     ],
 )

@@ -6,11 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pages.parts.figures.figure import Axis, Figure, Heat, Line, Markers, Rule
+from peakscope.evaluation.drawing.palette import ACCENT
 from peakscope.evaluation.sweeps import Curve, Grid
 from peakscope.evaluation.truth import Confusion
 from peakscope.methods.parameters import Number
+from peakscope.runtime.arrays import Floats
 
-BLUES = ("#e4eefa", "#7db1e8", "#1d5fa8")
+# One blue, from nearly clear to solid: the least is the faintest on a light and on a dark page.
+BLUES = (f"{ACCENT}1f", f"{ACCENT}ff")
+_NOTABLE_SCORE, _NOTABLE_PERCENT = 0.1, 5.0
+_MARGIN = 0.06
 _WRITTEN_CELLS = 150
 
 
@@ -49,6 +54,26 @@ def series(
     )
 
 
+def axis_spanning(label: str, values: Floats, least: float, spread: Floats | None = None) -> Axis:
+    """An axis at least `least` long, so that differences too small to matter look small."""
+    ends = values if spread is None else np.r_[values, values - spread, values + spread]
+    ends = ends[np.isfinite(ends)]
+    if not len(ends) or np.ptp(ends) >= least:
+        return Axis(label)
+    # Downwards where there is room: a score should not suggest that it could be over 1.
+    low = float(max(ends.max() - least, min(ends.min(), 0)))
+    return Axis(label, limits=(low - _MARGIN * least, low + (1 + _MARGIN) * least))
+
+
+def _in_percent(scores: Floats) -> bool:
+    return bool(np.nanmax(scores, initial=0) > 1)
+
+
+def _notable(scores: Floats) -> float:
+    """The least range that is worth a whole axis, or all the colours."""
+    return _NOTABLE_PERCENT if _in_percent(scores) else _NOTABLE_SCORE
+
+
 def score_curve(
     curve: Curve, parameter: Number, current: float | None, on_pick: Callable[[float], None]
 ) -> Figure:
@@ -58,9 +83,10 @@ def score_curve(
         f"curve-{parameter.name}",
         f"{curve.score_name} against {name}",
         Axis(name, parameter.scale, whole=parameter.whole),
-        Axis(curve.score_name),
+        axis_spanning(curve.score_name, curve.scores, _notable(curve.scores), curve.deviations),
         Line(curve.values, curve.scores, deviation=curve.deviations),
         *marker,
+        hint=curve.note,
         on_pick=on_pick,
     )
 
@@ -88,15 +114,18 @@ def heat_map(
         if at is not None
     ]
     marker = [Markers(here[0], here[1], symbol="ring", radius=17)] if len(here) == 2 else []
-    digits = ".0f" if np.nanmax(grid.scores, initial=0) > 1 else "z.2f"
+    digits = ".0f" if _in_percent(grid.scores) else "z.2f"
+    known = grid.scores[np.isfinite(grid.scores)]
+    floor = float(min(known.min(), known.max() - _notable(known))) if len(known) else None
+    hint = "reads the true labels · click a cell" if grid.reads_labels else "click a cell"
     xs, ys = np.meshgrid(*sides)
     return Figure(
         key="heat-map",
         title=f"{grid.score_name} over {symbol(across)} and {symbol(up)}",
-        hint="reads the true labels · click a cell" if grid.reads_labels else "click a cell",
+        hint=f"{grid.note.rstrip('.')} · {hint}" if grid.note else hint,
         x=Axis(symbol(across), names=[f"{value:g}" for value in grid.x_values]),
         y=Axis(symbol(up), names=[f"{value:g}" for value in grid.y_values]),
-        layers=[Heat(grid.scores, grid.score_name, digits), *marker],
+        layers=[Heat(grid.scores, grid.score_name, digits, floor=floor), *marker],
         on_click=click,
         table={across.name: xs.ravel(), up.name: ys.ravel(), grid.score_name: grid.scores.ravel()},
     )

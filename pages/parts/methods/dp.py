@@ -6,11 +6,15 @@ from functools import partial
 import numpy as np
 
 from pages.parts.figures.colourings import by_value, fading
-from pages.parts.figures.figure import GREY, Figure, Segments
+from pages.parts.figures.figure import GREY, Figure, Markers, Segments
 from pages.parts.methods.drawing import arrows, depths
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import Step
+from peakscope.data.errors import counted
+from peakscope.evaluation.drawing.palette import RAMP
 from peakscope.methods.dp.method import DensityPeaksResult
+from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.sampling import sampled_rows
 
 Page = ResultPage[DensityPeaksResult]
 
@@ -23,6 +27,8 @@ _DENSITY = {
     ),
 }
 _FRAMES = (0.1, 0.25, 0.45, 0.7, 1.0)
+_FEWEST_STANDING_OUT, _MOST_STANDING_OUT = 3, 30
+_MOST_OUTLINED = 500
 
 
 def steps(page: Page) -> list[Step]:
@@ -30,6 +36,10 @@ def steps(page: Page) -> list[Step]:
     if page.settings["kernel"] != "knn":
         formula = rf"d_c=r\cdot\max d_{{ij}}\qquad {formula}"
         counting += f" Here d_c = {result.dc:.3g}."
+        border = "Two clusters border where their points lie within d_c."
+    else:
+        counting += f" Here k = {result.chosen['k']}."
+        border = f"The border alone needs a distance, d_c = {result.dc:.3g}; this density does not."
     assignment = [
         Step(
             "Assignment",
@@ -65,8 +75,7 @@ def steps(page: Page) -> list[Step]:
         Step(
             "Centres",
             r"\lambda_i=\rho_i\,\delta_i",
-            f"Centres are both dense and far from anything denser. There are {len(result.centers)} "
-            "here; a high δ with a low ρ is an outlier.",
+            _centres_words(page),
             partial(_graph, page, True),
         ),
         *assignment,
@@ -74,41 +83,90 @@ def steps(page: Page) -> list[Step]:
             "Halo",
             r"\rho_i<\max_{\substack{a\in C,\ b\notin C\\ d_{ab}<d_c}}\tfrac12(\rho_a+\rho_b)",
             "Points less dense than their cluster's border with another are its halo, drawn faint. "
-            "They keep their label. A cluster that touches no other has no halo.",
+            f"They keep their label. {border}",
             partial(_halo, page),
         ),
     ]
 
 
+def _centres_words(page: Page) -> str:
+    settings, centres = page.settings, counted(len(page.result.centers), "centre")
+    if settings["centers"] is not None:
+        how = f"Here they were picked by hand, which gives {centres}."
+    elif settings["rho_min"] is not None or settings["delta_min"] is not None:
+        how = f"Here the least ρ and δ were set by hand, which gives {centres}."
+    elif settings["n_clusters"] is not None or settings["u"] is not None:
+        how = f"They are taken by falling λ, up to the number that was set: {centres}."
+    else:
+        how = f"They are taken by falling λ, and the automatic count gives {centres}."
+    return f"Centres are both dense and far from anything denser. {how}"
+
+
 def _density(page: Page) -> list[Figure]:
-    result, at = page.result, page.positions
+    result = page.result
     row = int(result.ranking[0]) if page.display.inspected is None else page.display.inspected
-    angles = np.linspace(0, 2 * np.pi, 65)
-    x, y = at.x[row] + result.dc * np.cos(angles), at.y[row] + result.dc * np.sin(angles)
-    # A circle is true only where the picture's distances are the data's.
-    true_to_scale = page.dataset.X.shape[1] == 2 and page.settings["metric"] == "euclidean"
-    circle, hint = [], ""
-    if true_to_scale and page.settings["kernel"] != "knn":
-        circle = [Segments(x[:-1], y[:-1], x[1:], y[1:], width=2, opacity=1, on_top=True)]
-        hint = "the circle's radius is d_c · click a point to move it"
-    return [page.scatter(*circle, colouring=by_value(result.rho, "ρ"), title="Density", hint=hint)]
+    reach, hint = _reach(page, row)
+    colouring, hint = by_value(result.rho, "ρ"), f"{hint} · click a point to move there"
+    return [page.scatter(reach, colouring=colouring, title="Density", hint=hint)]
+
+
+def _reach(page: Page, row: int) -> tuple[Markers | Segments, str]:
+    """What counts for a row's density: a circle where that is true, or else the points."""
+    result, at, size = page.result, page.positions, page.dataset.size
+    by_neighbours = page.settings["kernel"] == "knn"
+    is_plane = at.true_to is page.space.dataset.X and result.space.metric == "euclidean"
+    if is_plane and not by_neighbours:
+        angles = np.linspace(0, 2 * np.pi, 65)
+        x, y = at.x[row] + result.dc * np.cos(angles), at.y[row] + result.dc * np.sin(angles)
+        circle = Segments(x[:-1], y[:-1], x[1:], y[1:], width=2, opacity=1, on_top=True)
+        return circle, "the circle's radius is d_c"
+    distances = result.space.between(np.full(size, row), np.arange(size))
+    distances[row] = np.inf
+    if by_neighbours:
+        near, which = np.argsort(distances)[: result.chosen["k"]], "nearest to"
+    else:
+        near, which = np.flatnonzero(distances < result.dc), "within d_c of"
+    drawn = near[sampled_rows(len(near), _MOST_OUTLINED)]
+    some = "some of " if len(drawn) < len(near) else ""
+    outlines = Markers(at.x[drawn], at.y[drawn], symbol="outline", radius=4)
+    return outlines, f"outlined: {some}the {counted(len(near), 'point')} {which} row {row}"
+
+
+def _standing_out(page: Page) -> Ints:
+    """The rows with the largest λ: about as many as there are centres."""
+    count = np.clip(len(page.result.centers), _FEWEST_STANDING_OUT, _MOST_STANDING_OUT)
+    return page.result.ranking[:count]
+
+
+def _enlarged(page: Page, x: Floats, y: Floats) -> Markers:
+    """Those rows in their density's colour, but with a rim, since the densest are the palest."""
+    rows, codes = _standing_out(page), by_value(page.result.rho, "ρ").codes
+    assert codes is not None
+    return Markers(x[rows], y[rows], [RAMP[code] for code in codes[rows]], radius=5.5)
 
 
 def _masters(page: Page) -> list[Figure]:
-    result = page.result
-    lines, hint = arrows(page.positions, result.master, result.ranking)
-    return [page.scatter(lines, colouring=by_value(result.rho, "ρ"), title="Masters", hint=hint)]
+    result, at, tops = page.result, page.positions, _standing_out(page)
+    lines, hint = arrows(at, result.master, result.ranking)
+    tops = tops[result.master[tops] >= 0]
+    ends = at.ends(tops, result.master[tops])
+    long = Segments(*ends, width=2.2, opacity=0.9, arrows=True, on_top=True)
+    layers, colouring = (lines, long, _enlarged(page, at.x, at.y)), by_value(result.rho, "ρ")
+    return [page.scatter(*layers, colouring=colouring, title="Masters", hint=hint)]
 
 
 def _graph(page: Page, with_centres: bool) -> list[Figure]:
     result, at = page.result, page.positions
     colouring = GREY if with_centres else by_value(result.rho, "ρ")
-    centres = result.centers if with_centres else result.centers[:0]
-    in_graph = page.markers(centres, result.rho, result.delta, numbered=True)
+
+    def marked(x: Floats, y: Floats) -> Markers:
+        if with_centres:
+            return page.markers(result.centers, x, y, numbered=True)
+        return _enlarged(page, x, y)
+
+    in_graph = marked(result.rho, result.delta)
     return [
-        page.scatter(
-            page.markers(centres, at.x, at.y, numbered=True), colouring=colouring, title="Data"
-        ),
+        page.scatter(marked(at.x, at.y), colouring=colouring, title="Data"),
         page.decision_graph(result.rho, result.delta, in_graph, colouring=colouring, tool="zoom"),
     ]
 
@@ -127,7 +185,10 @@ def _assignment(page: Page, share: float) -> list[Figure]:
 def _halo(page: Page) -> list[Figure]:
     halo, at = page.method.run(page.dataset, **page.settings | {"halo": True}).halo, page.positions
     assert halo is not None
-    colouring, hint = replace(page.clusters, opacity=fading(halo)), f"{halo.sum():,} halo points"
+    colouring, hint = (
+        replace(page.clusters, opacity=fading(halo)),
+        counted(int(halo.sum()), "halo point"),
+    )
     return [
         page.scatter(page.markers(page.result.centers, at.x, at.y), colouring=colouring, hint=hint)
     ]

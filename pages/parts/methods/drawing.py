@@ -8,6 +8,7 @@ from pages.parts.figures.figure import GREY, Figure, Markers, Segments
 from pages.parts.figures.positions import Positions
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import Step
+from peakscope.data.errors import counted
 from peakscope.geometry.graph.similarity import Graph
 from peakscope.runtime.arrays import Ints
 from peakscope.runtime.sampling import sampled_rows
@@ -56,12 +57,15 @@ def depths(parent: Ints, roots: Ints) -> Ints:
 def graph_step(page: ResultPage[Any], *layers: Markers) -> Step:
     """The first step of spectral clustering and of LGC."""
     kind, sigma = page.settings["graph"], page.settings["sigma"]
-    joined = {
-        "knn": f"its {page.value('k')} nearest neighbours",
-        "mutual": f"those of its {page.value('k')} nearest that also choose it",
-        "epsilon": "all points within ε",
-        "full": "every other point",
-    }[kind]
+    if kind in ("knn", "mutual"):
+        nearest = counted(min(page.value("k"), page.result.graph.space.size - 1), "nearest point")
+        joined = f"its {nearest}, and to any that choose it"
+        if kind == "mutual":
+            joined = f"its {nearest}, but only where the choice is mutual"
+    elif kind == "epsilon":
+        joined = f"all points within ε = {page.value('epsilon'):.3g}"
+    else:
+        joined = "every other point"
 
     def figures() -> list[Figure]:
         lines, hint = edges(page.positions, page.result.graph)
@@ -69,12 +73,19 @@ def graph_step(page: ResultPage[Any], *layers: Markers) -> Step:
 
     local = (
         r"w_{ij}\propto\frac{e^{-4\,d_{ij}^2/s_i s_j}+\tau}{s_i s_j\sqrt{g_i g_j}}",
-        "compared with s, each end's distance to its k-th neighbour. A small τ keeps odd rows "
+        "compared with s, the radius of each end's neighbourhood. A small τ keeps odd rows "
         "attached, and g, a point's sum of the numerators, tames hubs",
     )
-    fixed = r"w_{ij}=e^{-D_{ij}/2\sigma^2}", "compared with σ"
+    fixed = r"w_{ij}=e^{-D_{ij}/2\sigma^2}", f"compared with σ = {sigma}"
     formula, scale = local if sigma is None else fixed
     words = f"Each point is joined to {joined}. An edge weighs less the longer it is, {scale}."
-    if page.result.graph.island.max() > 0:
-        words += " Separate pieces are joined by faint bridges."
-    return Step("Graph", formula, words, figures)
+    return Step("Graph", formula, f"{words} {_pieces(page.result.graph)}", figures)
+
+
+def _pieces(graph: Graph) -> str:
+    separate, firm = int(graph.component.max()) + 1, int(graph.island.max()) + 1
+    if separate > 1:
+        return f"This graph falls into {separate:,} separate pieces."
+    if firm > 1:
+        return f"This graph has {firm:,} pieces, which only faint bridges join."
+    return "This graph is in one piece."

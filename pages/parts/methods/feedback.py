@@ -19,7 +19,7 @@ from pages.parts.state import sources
 from pages.parts.state.workspace import Workspace
 from peakscope.data.columns.marks import marked_rows, reading_without
 from peakscope.data.dataset import Dataset
-from peakscope.data.errors import DataError
+from peakscope.data.errors import DataError, counted
 from peakscope.data.export import export_table
 from peakscope.evaluation.drawing.palette import CLUSTERS, MUTED
 from peakscope.evaluation.matching import keep_colours
@@ -89,7 +89,7 @@ def _target_controls(page: SettingsPage[FeedbackResult]) -> list[Control]:
             take = partial(_take_targets, workspace, page.entry.key, key.removeprefix("column:"))
             page.session.ask("Marking the targets", take)
 
-    options = {"marked": f"{count:,} rows"} if count else {}
+    options = {"marked": counted(count, "row")} if count else {}
     options |= {"none": "None"} | {f"column:{name}": name for name in _mark_columns(page.dataset)}
     words = "Take them from a column of marks, or lasso them in the left picture."
     return [
@@ -108,10 +108,10 @@ def _clusterings(page: Page) -> list[Figure]:
 
     slots = colourings.cluster_slots(page.dataset, result.labels)
     by_median = keep_colours(colourings.slots_by_item(slots, result.labels), result.median_labels)
-    return [
+    figures = [
         page.scatter(
             rings,
-            title=f"Weighted mean: {page.headline}",
+            title=f"{'Weighted mean' if result.goal_met else 'Nearest miss'}: {page.headline}",
             hint="rings are targets · lasso to add more"
             if targets
             else "lasso points to make them targets",
@@ -122,19 +122,22 @@ def _clusterings(page: Page) -> list[Figure]:
         page.scatter(
             rings,
             key="median",
-            title=f"Median: {result.median_count} clusters",
+            title=f"Median: {counted(result.median_count, 'cluster')}",
             colouring=colourings.by_cluster(result.median_labels, by_median),
             weight=1,
         ),
     ]
+    return figures if result.goal_met else figures[:1]
 
 
 def _trials(page: Page) -> list[Figure]:
     result = page.result
+    if not result.goal_met:
+        return []
     every = slice(None, None, 1 + len(result.counts) // 2000)
     trials = np.arange(1, len(result.counts) + 1)[every]
     frequency = result.candidate_frequency[result.ranking[:200]]
-    return [
+    figures = [
         series(
             "counts",
             "Counts by trial",
@@ -153,6 +156,7 @@ def _trials(page: Page) -> list[Figure]:
             hint="listed under Candidates",
         ),
     ]
+    return figures if page.settings["targets"] else figures[:1]
 
 
 def _candidates(page: Page) -> None:

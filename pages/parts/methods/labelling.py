@@ -73,6 +73,7 @@ def brushes(page: SettingsPage[Any]) -> list[Control]:
         controls.tabs(
             "brush", options, _brush(page) or _INSPECT, choose, "swatches", ["", *colours.values()]
         ),
+        *_class_edits(page),
         controls.group(
             "class-tools",
             [
@@ -80,6 +81,32 @@ def brushes(page: SettingsPage[Any]) -> list[Control]:
                 controls.button("watch", "▶ Watch it spread", watch),
             ],
         ),
+    ]
+
+
+def _class_edits(page: SettingsPage[Any]) -> list[Control]:
+    """For the class that is picked, unless it is one of the file's."""
+    old = _brush(page)
+    if old is None or old in page.dataset.class_names:
+        return []
+
+    def replace_by(new: str | None) -> None:
+        """Another class's name merges the two. None drops the class, and its labels with it."""
+        names = dict.fromkeys([*_classes(page), *page.latest.display.typed_classes])
+        renamed = dict.fromkeys(new if name == old else name for name in names)
+        typed = tuple(name for name in renamed if name and name not in page.dataset.class_names)
+        page.change_display(typed_classes=typed, brush=new)
+        if given := page.latest_choices.settings.get("given"):
+            pairs = {row: new if name == old else name for row, name in given}
+            page.change(given={row: name for row, name in pairs.items() if name} or None)
+
+    def rename(typed: str) -> None:
+        replace_by(typed.strip() or old)
+
+    words = "Removes this class and the labels that were given with it."
+    remove = controls.button("remove-class", "Remove", lambda: replace_by(None), help=words)
+    return [
+        controls.group("class-edits", [controls.entry("rename-class", "Name", old, rename), remove])
     ]
 
 
@@ -130,7 +157,7 @@ def ask_for_labels(page: SettingsPage[Any]) -> bool:
         go_to("Choose a label column", "data"),
     )
     blank = page.showing(Result(labels=np.full(page.dataset.size, -1)))
-    title = f"{page.dataset.size:,} rows without labels"
+    title = f"{counted(page.dataset.size, 'row')} without labels"
     figure = work(
         "Drawing", lambda: blank.scatter(colouring=GREY, title=title, **gestures(blank, dict))
     )

@@ -17,6 +17,7 @@ from peakscope.runtime.stages import stage
 Page = ResultPage[LGCResult]
 
 _ITERATIONS = (*range(13), 14, 16, 18, 20, 24, 28, 34, 40, 50, 65, 80, 100, 150, 200)
+_UNSURE_OPACITY = 0.28
 
 
 def given_markers(page: Page) -> Markers:
@@ -26,8 +27,8 @@ def given_markers(page: Page) -> Markers:
 
 @stage
 def certainty(spread: Spread) -> Floats:
-    """An opacity: full where one class has it all, faint where two are level."""
-    return np.asarray(np.clip(2 * spread.confidence - 0.75, 0.3, 1), np.float32)
+    """An opacity: faint for the rows that an export marks as unsure."""
+    return np.where(spread.unsure, _UNSURE_OPACITY, 1).astype(np.float32)
 
 
 def steps(page: Page) -> list[Step]:

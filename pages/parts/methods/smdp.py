@@ -11,6 +11,8 @@ from pages.parts.figures.figure import Axis, Colouring, Dots, Figure, Line, Mark
 from pages.parts.figures.positions import instance_positions
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import Step
+from peakscope.data.errors import counted
+from peakscope.data.table import as_text
 from peakscope.evaluation.drawing.palette import MUTED, colour_of
 from peakscope.methods.smdp.explanation import explain_distance
 from peakscope.methods.smdp.result import SMDPResult
@@ -50,7 +52,8 @@ def steps(page: Page) -> list[Step]:
         Step(
             "Representatives",
             r"\text{the }\lfloor u\,n\rfloor\text{ bags with the largest }\rho_i\,\delta_i",
-            f"Density peaks on the bag distances picks {len(result.centers)} representatives. It "
+            f"Density peaks on the bag distances picks "
+            f"{counted(len(result.centers), 'representative')}. It "
             "reads no labels, so unlabelled bags take part as well.",
             lambda: [bag_map(page), bag_graph(page)],
         ),
@@ -70,6 +73,12 @@ def steps(page: Page) -> list[Step]:
             lambda: _validation(page),
         ),
     ]
+
+
+def bag_name(page: Page, bag: int) -> str:
+    """By the file's own id, where it has one."""
+    names = page.dataset.item_names
+    return f"bag {bag if names is None else as_text(names[bag])}"
 
 
 def nearest_representatives(result: SMDPResult, bag: int) -> list[int]:
@@ -92,8 +101,8 @@ def bag_map(page: Page, bag: int | None = None, marked: bool = True) -> Figure:
         layers.append(
             Segments(*at.ends(np.full(len(others), bag), others), width=2, opacity=0.9, on_top=True)
         )
-    hint = f"by predicted class · {count:,} representatives are outlined" if marked else ""
-    return page.scatter(*layers, title=f"{page.dataset.size:,} bags", hint=hint)
+    hint = f"by predicted class · outlined: {counted(count, 'representative')}" if marked else ""
+    return page.scatter(*layers, title=counted(page.dataset.size, "bag"), hint=hint)
 
 
 def bag_graph(page: Page) -> Figure:
@@ -115,7 +124,7 @@ def instances(page: Page, bags: Sequence[int], pairs: Ints | None = None, hint: 
     rows = np.concatenate(members[::-1])
     codes = np.repeat(np.arange(len(bags))[::-1], [len(each) for each in members[::-1]])
     colours = ["ink", *(colour_of(2 + i) for i in range(len(bags) - 1))]
-    names = [f"bag {bag}" for bag in bags]
+    names = [bag_name(page, bag) for bag in bags]
     shown = Colouring(codes, colours, names, list(zip(names, colours, strict=True)))
     faint = Colouring(palette=(MUTED,), opacity=np.full(len(at.x), 0.22, np.float32))
     layers: list[Dots | Segments] = [
@@ -132,7 +141,7 @@ def instances(page: Page, bags: Sequence[int], pairs: Ints | None = None, hint: 
             )
             ends = x0, y0, x1, y1
         layers.append(Segments(*ends, colour="accent", width=1.5, opacity=0.9))
-    return at.figure(layers, key="instances", title=f"Instances of bag {bags[0]}", hint=hint)
+    return at.figure(layers, key="instances", title=f"Instances of {names[0]}", hint=hint)
 
 
 def _vectors(page: Page) -> Figure:
@@ -142,7 +151,7 @@ def _vectors(page: Page) -> Figure:
         np.argsort(classes[each], kind="stable") for each in (slice(None), result.centers)
     )
     thinned = [order[:: 1 + len(order) // _MATRIX_SIDE] for order in (rows, columns)]
-    title = "Bags (rows) against representatives (columns), both sorted by class; darker is farther"
+    title = "Bags (rows) against representatives (columns), both sorted by class"
     return matrix(
         "vectors",
         title,

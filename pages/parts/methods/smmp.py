@@ -10,6 +10,7 @@ from pages.parts.figures.figure import Axis, Colouring, Figure, Line, Markers, R
 from pages.parts.methods.drawing import arrows
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import Step
+from peakscope.data.errors import counted
 from peakscope.evaluation.drawing.palette import CLUSTERS
 from peakscope.methods.smmp.method import SMMPResult
 
@@ -23,7 +24,7 @@ def steps(page: Page) -> list[Step]:
     result, at = page.result, page.positions
     parts = Colouring(result.sub_labels, CLUSTERS)
     peaks = Markers(at.x[result.peaks[:400]], at.y[result.peaks[:400]], radius=3.5)
-    of_parts = f"{len(result.peaks):,} sub-clusters"
+    of_parts = counted(len(result.peaks), "sub-cluster")
 
     def trees() -> list[Figure]:
         lines, hint = arrows(at, result.parent)
@@ -39,15 +40,16 @@ def steps(page: Page) -> list[Step]:
             *at.ends(*ends.T), width=3, opacity=1, strength=0.3 + 0.7 * messages, on_top=True
         )
         return [
-            page.scatter(lines, colouring=parts, title=f"{len(result.links.ends):,} border links")
+            page.scatter(
+                lines, colouring=parts, title=counted(len(result.links.ends), "border link")
+            )
         ]
 
     return [
         Step(
             "Choosing k",
             r"\rho_i(k)=k\Big/\sum_{j\in k\text{-list}(i)}d_{ij}",
-            "A peak has no denser point among its k nearest. The number of peaks that most values "
-            f"of k agree on is trusted, and their mean is taken: here k = {result.sweep.k}.",
+            f"A peak has no denser point among its k nearest. {_choice_of_k(page)}",
             lambda: [
                 page.scatter(peaks, colouring=by_value(result.rho, "ρ"), title="Density and peaks"),
                 peaks_against_k(page),
@@ -93,11 +95,37 @@ def steps(page: Page) -> list[Step]:
         Step(
             "Stable cut",
             r"\operatorname*{argmax}_t\ (h_t-h_{t-1})",
-            "Cut where nothing merges for longest. That count is the most stable, and it is "
-            f"{result.hierarchy.most_stable} here.",
+            _choice_of_count(page),
             lambda: [page.scatter(), _dendrogram(page, True)],
         ),
     ]
+
+
+def _choice_of_k(page: Page) -> str:
+    sweep, used = page.result.sweep, page.result.chosen["k"]
+    votes = np.bincount(sweep.peak_counts)
+    if votes.max() > 1:
+        words = (
+            f"Of the {len(sweep.tried)} values of k that were tried, {votes.max()} give "
+            f"{counted(int(votes.argmax()), 'peak')}, and no number has more of them. "
+            f"Their mean is k = {sweep.k}."
+        )
+    else:
+        words = (
+            "No two values of k give the same number of peaks here, so the rule falls back on the "
+            f"one with the fewest, k = {sweep.k}."
+        )
+    if page.settings["k"] is None:
+        return words
+    return f"{words} What is shown has k = {used}, which was set by hand."
+
+
+def _choice_of_count(page: Page) -> str:
+    stable, used = page.result.hierarchy.most_stable, page.result.chosen["n_clusters"]
+    words = f"The rule cuts where nothing merges for longest: at {counted(stable, 'cluster')} here."
+    if page.settings["n_clusters"] is None:
+        return words
+    return f"{words} The count was set by hand, and the cut that is shown gives {used:,}."
 
 
 def peaks_against_k(page: Page) -> Figure:

@@ -1,5 +1,6 @@
 """The tab that walks through a method, forwards, backwards or playing."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,8 +8,10 @@ import streamlit as st
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.figure_row import figure_row
+from pages.parts.figures.figure import Dots, Figure
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import PagePlan
+from pages.parts.state.choices import Display
 from pages.parts.state.work import work
 
 
@@ -41,4 +44,21 @@ def step_through(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
         formula.latex(step.formula)
         with words:
             controls.panel("step-text", [controls.text("text", step.text, "lead")])
-    figure_row("step", work("Drawing", step.figures), "tall")
+    if notes := page.result.notes:
+        lines = [controls.text(f"note-{i}", note, "note") for i, note in enumerate(notes)]
+        controls.panel("step-notes", lines, row=True)
+    figures = work("Drawing", lambda: [_recoloured(page, figure) for figure in step.figures()])
+    figure_row("step", figures, "tall")
+
+
+def _recoloured(page: ResultPage[Any], figure: Figure) -> Figure:
+    """A step has colours of its own, until the user asks for others than the result's."""
+    if page.colour == Display.colour:
+        return figure
+    layers = [
+        replace(layer, colouring=page.colouring())
+        if isinstance(layer, Dots) and layer.items
+        else layer
+        for layer in figure.layers
+    ]
+    return replace(figure, layers=layers)

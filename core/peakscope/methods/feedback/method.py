@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from peakscope.data.dataset import Dataset
@@ -23,6 +24,7 @@ from peakscope.methods.parameters import Number, Rows, Settings
 from peakscope.methods.spectral.method import RANDOM_STATE, count_span
 from peakscope.methods.spectral.stages import cluster, clustering_notes, spectrum_for
 from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.stages import stage
 
 _USUAL_THRESHOLD, _USUAL_MOST_CLUSTERS = 4, 19  # The paper's threshold, and our highest count.
 _USUAL_SILHOUETTE = 0.25
@@ -39,6 +41,7 @@ class FeedbackResult(GraphResult):
     median_count, median_labels : the clustering at the final median.
     candidate_frequency : the share of trials in which each row was in the candidate group.
     ranking : the rows by falling frequency.
+    marks : all rows, if the data's labels are only the marks that the targets came from.
     """
 
     goal_met: bool
@@ -51,6 +54,10 @@ class FeedbackResult(GraphResult):
     candidate_frequency: Floats
     ranking: Ints
     eigenvalues: Floats
+    marks: Ints | None = None
+
+    def shown_rows(self) -> Ints | None:
+        return self.marks
 
     def columns(self) -> dict[str, NDArray[Any]]:
         return {"candidate_frequency": self.candidate_frequency} if self.goal_met else {}
@@ -103,7 +110,18 @@ def _compute(dataset: Dataset, settings: Settings) -> FeedbackResult:
         candidate_frequency=trials.candidate_frequency,
         ranking=trials.ranking,
         eigenvalues=spectrum.values,
+        marks=_marks(dataset, targets),
     )
+
+
+@stage
+def _marks(dataset: Dataset, targets: tuple[int, ...] | None) -> Ints | None:
+    """Labels of two values, one of which only targets have, say nothing about clusters."""
+    if not targets or dataset.classes is None or len(dataset.class_names) > 2:
+        return None
+    others = np.delete(dataset.classes, targets)
+    are_marks = any(code not in others for code in range(len(dataset.class_names)))
+    return np.arange(dataset.size) if are_marks else None
 
 
 def _failure(trials: Trials, counts: range, nearest: int, goal: float, marked: bool) -> str:

@@ -58,19 +58,19 @@ def as_bags(bags: list[ArrayLike]) -> Bags:
     if not bags:
         raise ValueError("There are no bags. Give at least one.")
     tables: list[Floats] = []
-    for number, bag in enumerate(bags, 1):
+    for number, bag in enumerate(bags):
         try:
             table = np.atleast_2d(bag).astype(np.float64, casting="same_kind", copy=False)
         except (TypeError, ValueError):
-            raise ValueError(f"Bag {number} is not a table of numbers.") from None
+            raise ValueError(f"Bag {number} (counting from 0) is not a table of numbers.") from None
         if table.size == 0 or table.ndim > 2:
             raise ValueError(
-                f"Bag {number} has shape {table.shape}. A bag must be a table with at least one "
-                "instance (row) and one feature (column)."
+                f"Bag {number} (counting from 0) has shape {table.shape}. A bag must be a table "
+                "with at least one instance (row) and one feature (column)."
             )
         if tables and table.shape[1] != tables[0].shape[1]:
             raise ValueError(
-                f"Bag {number} has {table.shape[1]} features and bag 1 has {tables[0].shape[1]}. "
+                f"Bag {number} has {table.shape[1]} features and bag 0 has {tables[0].shape[1]}. "
                 "All bags need the same features."
             )
         tables.append(table)
