@@ -1,7 +1,7 @@
 """How good results are with no tuning, how honest the verdict is, and how fast `suggest` is.
 
-Scores are given for all sets and for each half (alternate sets by name). Defaults are chosen on
-the first half and checked on the second. Noise rows are left out of the scores.
+Scores are given for all sets and for each half (alternate sets by name), to show how much they
+depend on the choice of sets. Noise rows are left out of the scores.
 """
 
 import gzip
