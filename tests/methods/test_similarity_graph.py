@@ -42,7 +42,14 @@ def test_weights_with_sigma_follow_the_definition(X, metric, graph):
 
 
 @pytest.mark.parametrize(
-    "X", [np.vstack([CLOUD, CLOUD[:3] + 9]), GRID / 3, FLAGS], ids=["odd rows", "grid", "flags"]
+    "X",
+    [
+        np.vstack([CLOUD, CLOUD[:3] + 9]),
+        GRID / 3,
+        FLAGS,
+        np.random.default_rng(0).normal(size=(90, 12)),
+    ],
+    ids=["odd rows", "grid", "flags", "many dimensions"],
 )
 @pytest.mark.parametrize("k", [7, 10, 25])
 def test_local_weights_follow_their_formula(X, k):

@@ -29,8 +29,11 @@ def local_affinity(X, k):
     gaussian = np.exp(-4 * distances**2 / np.outer(width, width))
     odd = (joined & (width[:, None] > 3 * width)).sum(axis=1) > joined.sum(axis=1) / 2
     weight = joined * (gaussian + 1e-6 + (odd[:, None] | odd) * 0.01 / joined.sum(axis=1).mean())
-    scale = width * np.sqrt(weight.sum(axis=1))
-    weight /= np.outer(scale, scale)
+    nearest = np.sort(distances, axis=1)[:, 1:11]
+    many_dimensions = 1 / np.log(nearest[:, -1:] / nearest[:, :-1]).mean() > 3.5 < X.shape[1]
+    for _ in range(5 if many_dimensions else 1):
+        scale = np.sqrt(weight.sum(axis=1)) * (1 if many_dimensions else width)
+        weight /= np.outer(scale, scale)
     return weight / weight.max()
 
 

@@ -171,7 +171,7 @@ def _build(
         edges = edges_within(space, epsilon)
     else:
         if k is None:
-            chosen["k"] = k = min(usual_k(space.size), most)
+            chosen["k"] = k = min(usual_k(space), most)
         elif k > most:
             notes.append(f"Neighbours k = {k} is more than there are, so all points are joined.")
         listed = min(k, most)

@@ -7,10 +7,12 @@ import numpy as np
 from peakscope.geometry.embedding.layout import lay_out
 from peakscope.geometry.embedding.projection import classical_scaling, principal_components
 from peakscope.geometry.embedding.reduction import Reduction, is_wide, reduced
+from peakscope.geometry.graph.edges import USUAL_K, neighbour_lists
+from peakscope.geometry.graph.weights import usual_k
 from peakscope.geometry.metric import EUCLIDEAN, PRECOMPUTED, MetricSpace, as_space
 from peakscope.geometry.search.cells import Cells, cells_of
 from peakscope.geometry.search.distinct import distinct_points
-from peakscope.geometry.search.neighbours import nearest_neighbours, neighbours_of
+from peakscope.geometry.search.neighbours import neighbours_of
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
 from peakscope.runtime.sampling import sampled_rows
@@ -18,7 +20,7 @@ from peakscope.runtime.stages import stage
 from peakscope.runtime.workers import serial_blas
 
 MOST_LANDMARKS = 20_000
-_NEIGHBOURS = 11  # As many as the usual similarity graph lists, so that one search serves both.
+_NEIGHBOURS = 11
 _PLACING_NEIGHBOURS = 5
 
 
@@ -98,7 +100,10 @@ def _positions(space: MetricSpace, dimensions: int, seed: int) -> Floats:
     project = classical_scaling if space.code == PRECOMPUTED else principal_components
     with serial_blas():  # The layout would magnify a last digit that depends on the threads.
         start = project(space.points, dimensions).coordinates
-    return lay_out(nearest_neighbours(space, _NEIGHBOURS).index, start, seed)
+    near = neighbour_lists(
+        space, max(USUAL_K, usual_k(space))
+    )  # The similarity graph's own search.
+    return lay_out(np.ascontiguousarray(near.index[:, :_NEIGHBOURS]), start, seed)
 
 
 @kernel()

@@ -7,14 +7,19 @@ import numpy as np
 
 from peakscope.geometry.graph.edges import USUAL_K, Edges, neighbour_lists
 from peakscope.geometry.metric import MetricSpace
+from peakscope.geometry.search.neighbours import neighbours_of
 from peakscope.runtime.arrays import Flags, Floats
+from peakscope.runtime.sampling import sampled_rows
+from peakscope.runtime.stages import stage
 
 SHARPNESS = 4.0
 _ODD_RATIO = 3
 _REGULARISATION = 0.01
 _FAINT = 1e-6
 _MOST_DENSITY_RATIO = 1e3
-_LEAST_K = 7
+_LEAST_K, _MANY_DIMENSIONS_K = 7, 15
+_MANY_DIMENSIONS, _DIMENSION_ROWS = 3.5, 300
+_BALANCING_ROUNDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +39,25 @@ def squared(space: MetricSpace, distance: Floats) -> Floats:
     return distance if space.metric == "cosine" else distance * distance
 
 
-def usual_k(size: int) -> int:
-    """10, and down to 7 on small data, where ten neighbours would reach across thin gaps."""
-    return min(USUAL_K, max(_LEAST_K, math.isqrt(size) // 2))
+@stage
+def is_many_dimensional(space: MetricSpace) -> bool:
+    """Whether neighbours spread in more than three directions (Levina & Bickel, NIPS 2004)."""
+    few_features = space.metric != "precomputed" and space.points.shape[1] < _MANY_DIMENSIONS
+    if few_features or space.size <= USUAL_K:
+        return False
+    queries = space.points[sampled_rows(space.size, _DIMENSION_ROWS)]
+    apart = squared(space, neighbours_of(space, queries, USUAL_K + 1).distance[:, 1:])
+    logs = np.log(apart[apart[:, 0] > 0]) / 2
+    return bool(len(logs) and _MANY_DIMENSIONS * np.mean(logs[:, -1:] - logs[:, :-1]) < 1)
+
+
+def usual_k(space: MetricSpace) -> int:
+    """10, or 15 in many dimensions. Less on small data, where that would reach across gaps."""
+    root = math.isqrt(space.size)
+    most, fitting = (
+        (_MANY_DIMENSIONS_K, root) if is_many_dimensional(space) else (USUAL_K, root // 2)
+    )
+    return min(most, max(_LEAST_K, fitting))
 
 
 def local_weights(space: MetricSpace, edges: Edges, k: int | None, bridges: Flags) -> LocalWeights:
@@ -44,7 +65,9 @@ def local_weights(space: MetricSpace, edges: Edges, k: int | None, bridges: Flag
 
     An odd point also has a little weight spread evenly over its edges, so that a few of them are
     never the cheapest thing to cut off. Dividing by the root of each end's degree takes the lead
-    from hubs, and dividing by each end's s makes cuts cheap in sparse regions.
+    from hubs, and dividing by each end's s makes cuts cheap in sparse regions. In many
+    dimensions a small s marks a hub and not a dense region, so there the degrees are only evened
+    out, by repeating the first division (Zass & Shashua, NIPS 2006).
     """
     width = _widths(space, max(k or USUAL_K, _LEAST_K))
     weight = np.exp(-SHARPNESS * (squared(space, edges.length) / edges.product_of_ends(width)))
@@ -52,10 +75,18 @@ def local_weights(space: MetricSpace, edges: Edges, k: int | None, bridges: Flag
     weight += _FAINT
     weight[_at_odd_points(edges, width)] += _REGULARISATION * space.size / max(1, len(weight))
     weight[bridges] = _FAINT
-    density = np.clip(np.median(width) / width, 1 / _MOST_DENSITY_RATIO, _MOST_DENSITY_RATIO)
-    weight *= edges.product_of_ends(density / np.sqrt(np.maximum(edges.sums(weight), _FAINT)))
+    if is_many_dimensional(space):
+        for _ in range(_BALANCING_ROUNDS):
+            weight /= edges.product_of_ends(_root_degrees(edges, weight))
+    else:
+        density = np.clip(np.median(width) / width, 1 / _MOST_DENSITY_RATIO, _MOST_DENSITY_RATIO)
+        weight *= edges.product_of_ends(density / _root_degrees(edges, weight))
     weight /= weight.max(initial=0)
     return LocalWeights(weight, width, faint)
+
+
+def _root_degrees(edges: Edges, weight: Floats) -> Floats:
+    return np.sqrt(np.maximum(edges.sums(weight), _FAINT))
 
 
 def _widths(space: MetricSpace, k: int) -> Floats:
