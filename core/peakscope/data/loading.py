@@ -21,7 +21,7 @@ from peakscope.data.limits import MAX_BYTES, check_bytes
 from peakscope.data.preparation import COMPONENTS, prepare
 from peakscope.data.reading import CHOICES, NO_COLUMN, Reading
 from peakscope.data.table import Column, Role, Table, as_text
-from peakscope.data.variables import Selection, select
+from peakscope.data.variables import SelectedVariables, select
 
 __all__ = ["interpret", "load", "located", "read", "read_file", "source_of"]
 
@@ -111,7 +111,7 @@ def interpret(
     )
 
 
-def _dataset(selection: Selection, reading: Reading, labels: ParsedFile | None) -> Dataset:
+def _dataset(selection: SelectedVariables, reading: Reading, labels: ParsedFile | None) -> Dataset:
     table, pairs = _pairs(selection.table, reading)
     table, bag, bag_reason = (table, None, "") if pairs else bag_column(table, reading)
     table, used_header = with_outside_labels(table, selection.others, labels, bag, reading)
@@ -231,7 +231,7 @@ def _no_features(fields: Sequence[Field], reading: Reading) -> DataError:
     )
 
 
-def _options(dataset: Dataset, selection: Selection) -> dict[str, tuple[Any, ...]]:
+def _options(dataset: Dataset, selection: SelectedVariables) -> dict[str, tuple[Any, ...]]:
     """For the choices that take one value or a list. Those for each column are in `fields`."""
     table, resolved = dataset.table, dataset.resolved.given()
     assert table is not None

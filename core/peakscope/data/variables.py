@@ -12,7 +12,7 @@ from peakscope.data.columns import names
 from peakscope.data.columns.conventions import is_label
 from peakscope.data.columns.types import holds_classes
 from peakscope.data.errors import AmbiguousError, DataError, listed
-from peakscope.data.formats.parsing import Cells, ParsedFile, Variable
+from peakscope.data.formats.parsing import ParsedFile, TextCells, Variable
 from peakscope.data.limits import check_cells, check_table
 from peakscope.data.reading import Reading
 from peakscope.data.table import Column, Table, as_text, distinct_names, matrix_of
@@ -20,7 +20,7 @@ from peakscope.data.table import Column, Table, as_text, distinct_names, matrix_
 _ALL_VECTORS = "all vectors"
 
 
-class Selection(NamedTuple):
+class SelectedVariables(NamedTuple):
     """The data as one table; the choices that gave it; the variables that could be chosen.
 
     `others` are the vectors of the file whose length is not the table's: perhaps one a bag.
@@ -32,7 +32,7 @@ class Selection(NamedTuple):
     others: tuple[Column, ...]
 
 
-def select(source: ParsedFile, reading: Reading) -> Selection:
+def select(source: ParsedFile, reading: Reading) -> SelectedVariables:
     parts = _parts(source, reading)
     vectors = {path: vector for path, part in parts.items() if (vector := vector_of(path, part))}
     sizes = {path: _size(part) for path, part in parts.items() if path not in vectors}
@@ -52,7 +52,7 @@ def select(source: ParsedFile, reading: Reading) -> Selection:
     if path not in parts:
         raise AmbiguousError(f"The file has no {listed([path])}.", "variable", list(sizes))
     data, layout = parts[path], Reading()
-    if isinstance(cells := source.variables.get(path), Cells):
+    if isinstance(cells := source.variables.get(path), TextCells):
         data, layout = cells.table(reading)
     # A struct's own vectors go with it. Failing those, the ones further out do.
     near = {key: vector for key, vector in vectors.items() if key != path}
@@ -77,7 +77,7 @@ def select(source: ParsedFile, reading: Reading) -> Selection:
         table = table.noting("Each column of the file is an item, so the table was turned.")
     table, others = _with_companions(table, companions, path)
     resolved = replace(layout, variable=path, orientation=orientation)
-    return Selection(table, resolved, tuple(sizes), others)
+    return SelectedVariables(table, resolved, tuple(sizes), others)
 
 
 def _unpacked(table: Table, reading: Reading) -> Table | NDArray[Any]:
@@ -110,7 +110,7 @@ def _parts(source: ParsedFile, reading: Reading) -> dict[str, Variable]:
         is_chosen = len(source.variables) == 1 or path == reading.variable
         try:
             layout = reading if is_chosen else Reading()
-            parts[path] = variable.table(layout)[0] if isinstance(variable, Cells) else variable
+            parts[path] = variable.table(layout)[0] if isinstance(variable, TextCells) else variable
         except DataError:
             if is_chosen:
                 raise
@@ -146,7 +146,7 @@ def vector_of(path: str, part: Variable) -> Column | None:
             return replace(part.columns[0 if part.bag else 1], name=name) if is_pair else None
         column = part.columns[0]
         return column if part.named and not is_labels else replace(column, name=name)
-    if isinstance(part, Cells):
+    if isinstance(part, TextCells):
         return None
     if part.ndim == 1:
         return Column.of(name, part)

@@ -76,18 +76,25 @@ def confusion_in(
         leading = [partner[label] for label in classes if label in partner]
     clustered = table.clustered()
     clusters = list(dict.fromkeys(leading + _largest(clustered.second, clustered.counts)))
-    clusters = clusters[:_MOST_SHOWN] + [-1] * bool(table.second.min() < 0)
+    clusters = clusters[:_MOST_SHOWN]
+    if table.second.min() < 0:
+        clusters.append(-1)
 
     counts = np.zeros((len(classes) + 1, len(clusters) + 1), dtype=np.int64)
     np.add.at(
         counts, (_places(table.first, classes), _places(table.second, clusters)), table.counts
     )
-    rows = [class_names[label] for label in classes] + ["others"] * bool(counts[-1].any())
+    rows = [class_names[label] for label in classes]
     columns = [
         "none" if label < 0 else label_names[label] if label_names else str(label)
         for label in clusters
-    ] + ["others"] * bool(counts[:, -1].any())
-    return Confusion(counts[: len(rows), : len(columns)], tuple(rows), tuple(columns))
+    ]
+    # The last row and column pool the rest, and go if they are empty.
+    height = len(rows) + int(counts[-1].any())
+    width = len(columns) + int(counts[:, -1].any())
+    return Confusion(
+        counts[:height, :width], (*rows, "others")[:height], (*columns, "others")[:width]
+    )
 
 
 def _largest(labels: Ints, counts: Ints) -> list[int]:

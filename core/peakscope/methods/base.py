@@ -109,15 +109,23 @@ def _fault_of_cells(X: ArrayLike) -> str | None:
     return None
 
 
-def _warn_of_units(points: Floats) -> None:
-    """Spreads are taken between percentiles, so that an outlier does not pass for a unit."""
+def dominant_feature(points: Floats) -> tuple[int, float] | None:
+    """The feature that would drown the others, if any, and how many times as wide it spreads.
+
+    Spreads are taken between percentiles, so that an outlier does not pass for a unit.
+    """
     sample = points[sampled_rows(len(points), _ROWS_FOR_UNITS)]
     low, high = np.quantile(sample, [0.05, 0.95], axis=0)
     spreads = np.sort((high - low)[high > low])
-    if len(spreads) and spreads[-1] > _WILD_RATIO * (narrow := spreads[len(spreads) // 4]):
+    ratio = spreads[-1] / spreads[len(spreads) // 4] if len(spreads) else 1
+    return (int(np.argmax(high - low)), float(ratio)) if ratio > _WILD_RATIO else None
+
+
+def _warn_of_units(points: Floats) -> None:
+    if dominant := dominant_feature(points):
         warnings.warn(
-            f"Column {np.argmax(high - low)} of X spreads {spreads[-1] / narrow:,.0f} times as "
-            f"wide as others, which hardly count in distances. {_USE_LOAD} scales them alike.",
+            f"Column {dominant[0]} of X spreads {dominant[1]:,.0f} times as wide as others, which "
+            f"hardly count in distances. {_USE_LOAD} scales them alike.",
             UserWarning,
             stacklevel=4,
         )

@@ -7,7 +7,7 @@ import numpy as np
 from peakscope.data.columns import names
 from peakscope.data.columns.types import holds_classes
 from peakscope.data.errors import DataError, counted, listed
-from peakscope.data.formats.parsing import Cells, ParsedFile
+from peakscope.data.formats.parsing import ParsedFile, TextCells
 from peakscope.data.reading import Reading
 from peakscope.data.table import Column, Table, as_text, matrix_of
 from peakscope.data.variables import fitted, from_one_hot, transposed, vector_of
@@ -56,7 +56,7 @@ def _tables(source: ParsedFile) -> tuple[list[Table], list[tuple[Table, Table]]]
     found: list[Table] = []
     below_first_row = []
     for path, part in source.variables.items():
-        if isinstance(part, Cells):
+        if isinstance(part, TextCells):
             found += [part.table(Reading())[0], part.table(Reading(header=0))[0]]
             if found[-1].n_rows > 2:
                 below_first_row.append((found[-1], part.table(Reading(header=1))[0]))

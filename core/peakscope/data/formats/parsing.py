@@ -57,7 +57,7 @@ _LIBSVM = re.compile(
 _TIME_OF_DAY = re.compile(rb"[-+.\de]+[ \t]+\d\d?:\d\d\s")
 
 
-class Cells:
+class TextCells:
     """Text or a sheet. The table in it depends on the layout choices, and the last one is kept."""
 
     def __init__(
@@ -78,7 +78,9 @@ class Cells:
             return self._last[1:]
 
 
-Variable = NDArray[Any] | Table | Cells  # A large sparse matrix is a Table of one vector column.
+Variable = (
+    NDArray[Any] | Table | TextCells
+)  # A large sparse matrix is a Table of one vector column.
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +111,7 @@ def read(name: str, content: bytes) -> ParsedFile:
         raise DataError("The packed file is damaged, cut short or has a password.") from None
     if form == "text":
         texts = _octave_matrices(content) or {"data": content}
-        cells = {key: Cells(partial(text_table, t), len(t) // 8) for key, t in texts.items()}
+        cells = {key: TextCells(partial(text_table, t), len(t) // 8) for key, t in texts.items()}
         return ParsedFile(name, digest, cells)
     if form == "ARFF":
         return ParsedFile(name, digest, {"data": arff_table(content)})
@@ -127,7 +129,7 @@ def as_variable(value: Any) -> Variable:
     if isinstance(value, list | Sheet):
         sheet = value if isinstance(value, Sheet) else Sheet(value)
         size = len(sheet.rows) * len(sheet.rows[0])
-        return Cells(partial(_sheet_table, sheet), size, sheet.is_hidden)
+        return TextCells(partial(_sheet_table, sheet), size, sheet.is_hidden)
     if hasattr(value, "tocsr"):
         return Table((Column.of_vectors("data", value),), named=False)
     variable: Variable = value

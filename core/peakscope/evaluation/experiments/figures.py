@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from peakscope.evaluation.drawing.paper import MOST_VECTOR_DOTS, draw_clusters, printable, printed
 from peakscope.evaluation.drawing.places import map_of
 from peakscope.evaluation.experiments.plan import Run
-from peakscope.evaluation.experiments.ranks import Ranking
+from peakscope.evaluation.experiments.ranks import MeanRanks
 from peakscope.evaluation.experiments.tables import Report, Trial
 from peakscope.evaluation.matching import keep_colours
 from peakscope.evaluation.scores import headline
@@ -103,12 +103,12 @@ def critical_differences(report: Report, format: str) -> bytes:
     return printed(draw, (6, sum(heights)), format)
 
 
-def _tested(report: Report) -> dict[str, Ranking]:
+def _tested(report: Report) -> dict[str, MeanRanks]:
     rankings = {table.score: table.ranking for table in report.tables}
     return {score: r for score, r in rankings.items() if r and r.critical_difference}
 
 
-def _draw_ranks(axes: Any, score: str, ranking: Ranking) -> None:
+def _draw_ranks(axes: Any, score: str, ranking: MeanRanks) -> None:
     ordered, groups = sorted(ranking.mean_ranks.items(), key=lambda pair: pair[1]), ranking.groups()
     count, better = len(ordered), (len(ordered) + 1) // 2
     for bar, span in enumerate(groups, 1):

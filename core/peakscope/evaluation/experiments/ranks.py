@@ -11,7 +11,7 @@ _FEWEST_FOR_FRIEDMAN = 3  # Methods.
 
 
 @dataclass(frozen=True)
-class Ranking:
+class MeanRanks:
     """Rank 1 is best, and ties share their ranks. The tests take three methods or more.
 
     `critical_difference` is Nemenyi's: mean ranks this far apart differ at `LEVEL`.
@@ -53,7 +53,7 @@ class Ranking:
         return spans
 
 
-def ranking_of(methods: Sequence[str], merits: Sequence[Sequence[float]]) -> Ranking | None:
+def ranking_of(methods: Sequence[str], merits: Sequence[Sequence[float]]) -> MeanRanks | None:
     """`merits` has a row for each data set, higher being better. None with too few to rank."""
     if len(methods) < 2 or len(merits) < 2:
         return None
@@ -63,8 +63,8 @@ def ranking_of(methods: Sequence[str], merits: Sequence[Sequence[float]]) -> Ran
     ranks = stats.rankdata(-table, axis=1)
     mean_ranks = dict(zip(methods, ranks.mean(axis=0).tolist(), strict=True))
     if count < _FEWEST_FOR_FRIEDMAN:
-        return Ranking(mean_ranks, len(table))
+        return MeanRanks(mean_ranks, len(table))
     statistic, p_value = stats.friedmanchisquare(*table.T) if np.ptp(ranks) else (0, 1)
     q = stats.studentized_range.ppf(1 - LEVEL, count, np.inf) / math.sqrt(2)
     difference = q * math.sqrt(count * (count + 1) / (6 * len(table)))
-    return Ranking(mean_ranks, len(table), float(statistic), float(p_value), float(difference))
+    return MeanRanks(mean_ranks, len(table), float(statistic), float(p_value), float(difference))

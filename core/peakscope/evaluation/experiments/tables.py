@@ -16,7 +16,7 @@ from peakscope.evaluation.experiments.plan import (
     Source,
     spelled,
 )
-from peakscope.evaluation.experiments.ranks import Ranking, ranking_of
+from peakscope.evaluation.experiments.ranks import MeanRanks, ranking_of
 from peakscope.evaluation.experiments.store import RunRecord
 from peakscope.evaluation.scores import CROSS_VALIDATED, LOWER_IS_BETTER, SHAPE_SCORES
 from peakscope.methods.parameters import Settings
@@ -120,7 +120,7 @@ class ScoreTable:
     cells: Mapping[tuple[str, str], Cell]
 
     @cached_property
-    def ranking(self) -> Ranking | None:
+    def ranking(self) -> MeanRanks | None:
         """Over the data sets on which every method has a score, as printed."""
         sign, complete = -1 if self.score in LOWER_IS_BETTER else 1, []
         for data in self.data:

@@ -59,7 +59,7 @@ class View:
 
 
 @dataclass(frozen=True, eq=False)
-class Trials:
+class Candidates:
     """Every view is asked for each of `counts`, and for those that the views propose."""
 
     views: tuple[View, ...]
@@ -68,7 +68,7 @@ class Trials:
 
 K_MEANS = View("kmeans", proposes=False, fixed={"n_init": 2})
 # With few features clusters have any shape, and the neighbourhood's size decides what is found.
-SHAPES = Trials(
+SHAPES = Candidates(
     views=(
         View("smmp"),
         View("spectral"),
@@ -78,11 +78,11 @@ SHAPES = Trials(
     counts=tuple(range(2, 9)),
 )
 # With many they are mostly compact, and what methods of different kinds agree on is the guide.
-CLOUDS = Trials(
+CLOUDS = Candidates(
     views=(View("spectral", proposes=False), K_MEANS, View("smmp"), View("dp", embedded=True)),
     counts=(*range(2, 17), 18, 20, 23, 26, 30, 34, 40, 46, 56, 70),
 )
-DISTANCES = Trials(
+DISTANCES = Candidates(
     views=(View("spectral"), View("spectral", k_factor=0.5), View("dp"), View("dp", embedded=True)),
     counts=tuple(range(2, 13)),
 )
@@ -111,7 +111,7 @@ def plain_points(dataset: Dataset) -> MetricSpace:
 
 
 @stage
-def candidates_for(dataset: Dataset, trials: Trials) -> tuple[Candidate, ...]:
+def candidates_for(dataset: Dataset, trials: Candidates) -> tuple[Candidate, ...]:
     """Candidates of two clusters or more; none if no method can find two."""
     distinct = distinct_points(metric_space(dataset, {})).space.size
     most = min(distinct, max(2, dataset.size // _ROWS_A_CLUSTER))

@@ -11,16 +11,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from peakscope.evaluation.suggest.extension import fitted_rows, nearest_fitted, sample_of
 from peakscope.geometry.embedding.reduction import is_wide
-from peakscope.methods.base import MethodEstimator
+from peakscope.methods.base import MethodEstimator, dominant_feature
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import method_named
 from peakscope.methods.spaces import SPACE
 from peakscope.runtime.arrays import Floats, Ints
-from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import remembering, stage
-
-_WILD_RATIO = 100
-_ROWS_FOR_UNITS = 500
 
 
 class Suggested(ClusterMixin, MethodEstimator):  # type: ignore[misc]
@@ -97,15 +93,8 @@ def learn_names(model: Any, frame: ArrayLike) -> None:
 
 
 def has_unlike_units(X: Floats) -> bool:
-    """Whether a table's widest feature would drown the others. Many features share one unit.
-
-    Spreads are taken between percentiles, so that an outlier does not pass for a unit.
-    """
-    if is_wide(X):
-        return False
-    low, high = np.quantile(X[sampled_rows(len(X), _ROWS_FOR_UNITS)], [0.05, 0.95], axis=0)
-    spreads = np.sort((high - low)[high > low])
-    return bool(len(spreads) and spreads[-1] > _WILD_RATIO * spreads[len(spreads) // 4])
+    """Whether a table's widest feature would drown the others. Many features share one unit."""
+    return not is_wide(X) and dominant_feature(X) is not None
 
 
 @stage

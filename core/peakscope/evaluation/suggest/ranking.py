@@ -12,7 +12,7 @@ from peakscope.evaluation.suggest.candidates import (
     K_MEANS,
     SHAPES,
     Candidate,
-    Trials,
+    Candidates,
     candidates_for,
 )
 from peakscope.evaluation.suggest.usefulness import MOST_SEGMENTS, flags_of, is_table, is_useful
@@ -24,7 +24,7 @@ from peakscope.runtime.stages import stage
 DRAWABLE = 3
 _FLAT_VARIANCE = 0.99
 _FEW_SEGMENTS = 6
-_SEGMENTS = Trials(CLOUDS.views, tuple(range(2, MOST_SEGMENTS + 1)))
+_SEGMENTS = Candidates(CLOUDS.views, tuple(range(2, MOST_SEGMENTS + 1)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -90,7 +90,7 @@ def _compute(dataset: Dataset, settings: Settings) -> FeedbackResult:
     if goal_met := len(trials.counts) > 0:
         finals = [int(curve[-1] + 0.5) for curve in (trials.running_mean, trials.running_median)]
     else:
-        finals = [max(counts, key=lambda count: trials.verdicts[count].score)] * 2
+        finals = [max(counts, key=lambda count: trials.checks[count].score)] * 2
         notes.append(_failure(trials, counts, finals[0], goal, bool(targets)))
     by_mean, by_median = (cluster(graph, spectrum, count, seed) for count in finals)
     controls = joining_controls(settings)
@@ -127,7 +127,7 @@ def _marks(dataset: Dataset, targets: tuple[int, ...] | None) -> Ints | None:
 def _failure(trials: Trials, counts: range, nearest: int, goal: float, marked: bool) -> str:
     aim = f"{goal} targets in one cluster" if marked else f"a silhouette of {goal:.3g}"
     words = [f"No count from {counts[0]} to {counts[-1]} meets the goal of {aim}."]
-    if math.isfinite(best := trials.verdicts[nearest].score):
+    if math.isfinite(best := trials.checks[nearest].score):
         words.append(f"Shown is the closest: {best:.3g}, with {nearest} clusters.")
     words.append("Lower Threshold t or mark more rows." if marked else "Lower Silhouette goal.")
     return " ".join(words)

@@ -16,7 +16,7 @@ from peakscope.runtime.stages import stage
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class GoalCheck:
     """How a clustering does on the goal, and which of its clusters do best."""
 
     labels: Ints
@@ -26,14 +26,14 @@ class Verdict:
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """If no count meets the goal there are no counts and no ranking. `verdicts` are by count."""
+    """If no count meets the goal there are no counts and no ranking. `checks` are by count."""
 
     counts: Ints
     running_median: Floats
     running_mean: Floats
     candidate_frequency: Floats
     ranking: Ints
-    verdicts: dict[int, Verdict]
+    checks: dict[int, GoalCheck]
 
 
 @stage
@@ -48,32 +48,32 @@ def run_trials(
     seed: int,
 ) -> Trials:
     """The goal is a number of `targets` in one cluster or, with no targets, a silhouette."""
-    verdicts: dict[int, Verdict] = {}
+    checks: dict[int, GoalCheck] = {}
 
     def meets_goal(count: int) -> bool:
-        if count not in verdicts:
-            with as_part("Trying counts", len(verdicts), len(counts)):
+        if count not in checks:
+            with as_part("Trying counts", len(checks), len(counts)):
                 labels = cluster(graph, spectrum, count, seed).labels
-                verdicts[count] = (
+                checks[count] = (
                     _by_silhouette(space, labels)
                     if targets is None
                     else _by_targets(labels, targets)
                 )
-        return verdicts[count].score >= goal
+        return checks[count].score >= goal
 
     starts = np.random.default_rng(seed).integers(counts.start, counts.stop, n_trials).tolist()
     ends = {start: _descend(start, counts, meets_goal) for start in sorted(set(starts))}
     accepted = np.array([ends[start] for start in starts if ends[start]], np.int64)
     frequency = np.zeros(space.size)
     for count, times in zip(*np.unique(accepted, return_counts=True), strict=True):
-        frequency += times * np.isin(verdicts[count].labels, verdicts[count].candidates)
+        frequency += times * np.isin(checks[count].labels, checks[count].candidates)
     return Trials(
         counts=accepted,
         running_median=_running_median(accepted),
         running_mean=np.cumsum(accepted) / np.arange(1, len(accepted) + 1),
         candidate_frequency=frequency / max(1, len(accepted)),
         ranking=np.argsort(-frequency, kind="stable") if len(accepted) else np.empty(0, np.int64),
-        verdicts=verdicts,
+        checks=checks,
     )
 
 
@@ -94,16 +94,16 @@ def _running_median(counts: Ints) -> Floats:
     return median
 
 
-def _by_targets(labels: Ints, targets: tuple[int, ...]) -> Verdict:
+def _by_targets(labels: Ints, targets: tuple[int, ...]) -> GoalCheck:
     held = np.bincount(labels[list(targets)])
-    return Verdict(labels, int(held.max()), np.flatnonzero(held == held.max()))
+    return GoalCheck(labels, int(held.max()), np.flatnonzero(held == held.max()))
 
 
 @stage
-def _by_silhouette(space: MetricSpace, labels: Ints) -> Verdict:
+def _by_silhouette(space: MetricSpace, labels: Ints) -> GoalCheck:
     if (measured := silhouette_widths(space, labels)) is None:
-        return Verdict(labels, -np.inf, np.empty(0, np.int64))
+        return GoalCheck(labels, -np.inf, np.empty(0, np.int64))
     sampled, widths = measured
     sizes = np.bincount(sampled)
     means = np.where(sizes > 0, np.bincount(sampled, widths) / np.maximum(sizes, 1), -np.inf)
-    return Verdict(labels, float(widths.mean()), np.flatnonzero(means == means.max()))
+    return GoalCheck(labels, float(widths.mean()), np.flatnonzero(means == means.max()))

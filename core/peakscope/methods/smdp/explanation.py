@@ -22,7 +22,7 @@ _SENTENCES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class DistanceExplanation:
     """`distance` is the mean of `lengths`.
 
     Attributes
@@ -42,7 +42,7 @@ class Explanation:
 @stage
 def explain_distance(
     dataset: Dataset, first: int, second: int, distance: str = "average", scaling: str = "none"
-) -> Explanation:
+) -> DistanceExplanation:
     """The distance between bags `first` and `second`, counted from 0."""
     METHOD.check({"distance": distance, "scaling": scaling})
     bags = bags_of(dataset)
@@ -63,4 +63,4 @@ def explain_distance(
             decisive = [lengths.argmax() if distance == "maximum" else lengths.argmin()]
             pairs, lengths = pairs[decisive], lengths[decisive]
     value = float(lengths.mean())
-    return Explanation(value, pairs, lengths, f"{_SENTENCES[distance]} {value:.4g}.")
+    return DistanceExplanation(value, pairs, lengths, f"{_SENTENCES[distance]} {value:.4g}.")
