@@ -56,9 +56,15 @@ async def download(request: Request) -> Response:
     return await hand_out(request)
 
 
+async def hover(request: Request) -> Response:
+    from pages.parts.bridge.hover import describe
+
+    return await describe(request)
+
+
 app = st.App(
     main,
-    routes=assets.routes(short_run, download),
+    routes=assets.routes(short_run, download, hover),
     middleware=[Middleware(hosts.HostCheck)],
     lifespan=partial(startup.lifespan, _PRELOADED),
 )

@@ -144,9 +144,9 @@ def test_unusual_rows_are_ranked_as_a_literal_search_ranks_them_with_their_cause
         load_sample("point_bags"),
     ],
 )
-@pytest.mark.parametrize("count", [1, 3, 70])
+@pytest.mark.parametrize("count", [1, 3, 110])
 def test_any_data_and_count_can_be_explained(dataset, count):
     labels = np.arange(dataset.size) % count
     profiles = explain(dataset, labels).profiles
-    assert [p.size for p in profiles] == np.bincount(labels)[:60].tolist()
+    assert [p.size for p in profiles] == np.bincount(labels)[:100].tolist()
     assert all(each.ratio > 1 for each in unusual_rows(dataset))

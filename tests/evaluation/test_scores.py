@@ -8,7 +8,6 @@ from sklearn import metrics
 from sklearn.datasets import make_blobs
 
 from peakscope.data.dataset import Dataset
-from peakscope.evaluation.profiles import profiles
 from peakscope.evaluation.scores import all_scores, confusion, headline, mistakes
 from peakscope.methods.contract import Result
 from peakscope.runtime.stages import remembering
@@ -133,25 +132,3 @@ def test_a_repeat_is_recalled():
     with remembering():
         for work in (headline, confusion, mistakes):
             assert work(dataset, Result(labels=FOUND)) is work(dataset, Result(labels=FOUND))
-
-
-def test_profiles_name_the_features_that_set_a_cluster_apart():
-    random = np.random.default_rng(0)
-    labels = np.repeat([0, 1, 2], [1000, 3000, 2000])
-    points = random.normal(size=(6000, 3)) + 1e9
-    points[labels == 1, 1] -= 5
-    points[:, 2] = 0.1
-    largest, *others = profiles(Dataset(points, feature_names=("noise", "age", "same")), labels)
-    assert (largest.label, largest.size, largest.share) == (1, 3000, 0.5)
-    age = points[:, 1] - 1e9
-    expected = (age[labels == 1].mean() - age[labels != 1].mean()) / age.std()
-    assert [trait.difference for trait in largest.traits] == pytest.approx([expected], rel=1e-4)
-    assert largest.text == "low age (-1.9)"
-    assert [profile.label for profile in others] == [2, 0]
-
-
-def test_profiles_of_one_cluster_bags_and_distances():
-    assert profiles(Dataset(X), np.zeros(300, int))[0].traits == ()
-    assert profiles(Dataset(cdist(X, X), kind="distances"), Y)[0].traits == ()
-    bags = Dataset(X, bags=[X[label == Y] for label in range(4)], kind="bags")
-    assert all(profile.traits for profile in profiles(bags, np.array([0, 0, 1, -1])))

@@ -78,6 +78,12 @@ class Edits:
         name = " ".join(name.split())[:LONGEST_NAME]
         return replace(self, names=(*kept, Name(_anchor(labels, cluster), name)) if name else kept)
 
+    def named_where_unnamed(self, labels: Ints, names: Mapping[int, str]) -> "Edits":
+        named, edits = {_holder(labels, each.cluster) for each in self.names}, self
+        for cluster in sorted(names.keys() - named):
+            edits = edits.renamed(labels, cluster, names[cluster])
+        return edits
+
     def merged(self, labels: Ints, clusters: Iterable[int]) -> "Edits":
         merge = Merge(tuple(_anchor(labels, cluster) for cluster in clusters))
         return replace(self, steps=(*self.steps, merge))

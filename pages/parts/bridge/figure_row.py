@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from pages.parts.bridge.channel import mount
-from pages.parts.figures.figure import Figure
+from pages.parts.figures.figure import Dots, Figure
 from pages.parts.figures.plotly_spec import browser_spec
 from pages.parts.state.session import Download, Gesture
 from peakscope.data.export import export_table
@@ -37,6 +37,9 @@ def _act(figure: Figure, gesture: Gesture) -> None:
             figure.on_click(int(gesture["row"]), x, y)
         case "select" if figure.on_select:
             figure.on_select(np.array(gesture["path"], float))
+        case "pick" if figure.on_pick:
+            codes = figure.of(Dots)[-1].colouring.codes
+            figure.on_pick(np.flatnonzero(codes == int(gesture["code"])), bool(gesture["adding"]))
         case "stroke" if figure.on_stroke:
             figure.on_stroke(np.array(gesture["path"], float))
         case "rule" if figure.on_rule:

@@ -75,24 +75,22 @@ def slots_by_item(slots: Ints, labels: Ints) -> Ints:
     return np.append(slots, -1).astype(np.int32)[labels]
 
 
-def by_cluster(labels: Ints, slots: Ints) -> Colouring:
-    if not 0 < len(slots) <= _NAMED_CLUSTERS:
-        return Colouring(labels, CLUSTERS)
-    names = [f"cluster {label}" for label in range(len(slots))]
-    return Colouring(labels, [colour_of(slot) for slot in slots], names)
+def by_cluster(labels: Ints, slots: Ints, names: Sequence[str] = ()) -> Colouring:
+    """`names` are those that the user gave, and empty for the other clusters."""
+    few = 0 < len(slots) <= _NAMED_CLUSTERS
+    palette = [colour_of(slot) for slot in slots] if few else CLUSTERS
+    given = names if any(names) else ()
+    return Colouring(labels, palette, given, is_grouping=True, noun="Cluster", rest="No cluster")
 
 
 def by_class(
     codes: Ints, names: Sequence[str], legend: bool = True, colours: Sequence[str] = CLUSTERS
 ) -> Colouring:
-    names = names[:_NAMED_CLUSTERS]
-    entries = [(name, colours[code % len(colours)]) for code, name in enumerate(names)]
-    return Colouring(codes, colours, names, entries if legend else ())
+    return Colouring(codes, colours, names[:_NAMED_CLUSTERS], is_grouping=legend)
 
 
 def by_flag(flags: Flags, unset: str, flagged: str) -> Colouring:
-    legend = [(unset, MUTED), (flagged, WRONG)]
-    return Colouring(flags.view(np.int8), (MUTED, WRONG), (unset, flagged), legend)
+    return Colouring(flags.view(np.int8), (MUTED, WRONG), (unset, flagged), is_grouping=True)
 
 
 @stage

@@ -17,7 +17,14 @@ Layer = TypeVar("Layer")
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
-    """Dot i has `palette[codes[i]]`, going round the palette; a code of −1 is grey."""
+    """Dot i has `palette[codes[i]]`, going round the palette; a code of −1 is grey.
+
+    Attributes
+    ----------
+    legend : entries to list as they are.
+    is_grouping : the legend lists each code, with its name and size.
+    noun, rest : what to call a code that has no name, before its number; and the code −1.
+    """
 
     codes: Ints | None = None
     palette: Sequence[str] = (ACCENT,)
@@ -25,6 +32,18 @@ class Colouring:
     legend: Sequence[tuple[str, str]] = ()
     ramp_ends: tuple[str, str] | None = None
     opacity: Floats | None = None
+    is_grouping: bool = False
+    noun: str = ""
+    rest: str = "none"
+
+    def name_of(self, code: int) -> str:
+        if code < 0:
+            return self.rest
+        name = self.names[code] if code < len(self.names) else ""
+        return name or f"{self.noun} {code}".strip()
+
+    def colour_of(self, code: int) -> str:
+        return MUTED if code < 0 else self.palette[code % len(self.palette)]
 
     def slots(self, count: int) -> Ints:
         """Each dot's place in the palette followed by grey."""
@@ -154,6 +173,7 @@ class Figure:
     """`view` names what is plotted against what: a zoom lasts for as long as it stays the same.
 
     The handlers get data coordinates; `on_click` also gets the dot under the pointer, or −1.
+    `on_pick` gets the dots of a legend's entry, and whether to add them to the `selected` ones.
     """
 
     key: str
@@ -171,14 +191,13 @@ class Figure:
     on_select: Callable[[Floats], None] | None = None
     on_stroke: Callable[[Floats], None] | None = None
     on_rule: Callable[[str, float], None] | None = None
+    on_pick: Callable[[Ints, bool], None] | None = None
+    selected: Ints | None = None
+    lists_groups: bool = True
     table: dict[str, Any] = field(default_factory=dict)
 
     def of(self, kind: type[Layer]) -> list[Layer]:
         return [layer for layer in self.layers if isinstance(layer, kind)]
-
-    def legend(self) -> list[tuple[str, str]]:
-        named = [(line.name, line.colour) for line in self.of(Line) if line.name]
-        return named + [entry for dots in self.of(Dots) for entry in dots.colouring.legend]
 
     def limits(self, name: Literal["x", "y"]) -> tuple[float, float]:
         """The placed range that shows everything, with a margin."""

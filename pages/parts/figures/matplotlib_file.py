@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from pages.parts.figures.figure import Dots, Figure, Heat, Line, Markers, Rule, Segments
+from pages.parts.figures.legends import legend_of
 from peakscope.evaluation.drawing import paper
 from peakscope.evaluation.drawing.palette import ACCENT, MUTED, RAMP
 
@@ -58,9 +59,11 @@ def _frame(axes: Any, figure: Figure, limits: Sequence[Sequence[float]]) -> None
             drawn.set_ticks(list(ticks), list(map(paper.printable, ticks.values())))
     if len("".join(figure.x.names)) > _LEVEL_NAMES_LENGTH:
         axes.tick_params("x", labelrotation=90)
-    if 0 < len(entries := figure.legend()) <= _LEGEND_ENTRIES:
-        handles = [Line2D([], [], marker="o", linestyle="", color=_colour(c)) for _, c in entries]
-        names = [name for name, _ in entries]
+    if 0 < len(entries := legend_of(figure)) <= _LEGEND_ENTRIES:
+        handles = [
+            Line2D([], [], marker="o", linestyle="", color=_colour(e.colour)) for e in entries
+        ]
+        names = [entry.text for entry in entries]
         axes.legend(handles, names, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
 

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pages.parts.figures.figure import Axis, Dots, Figure, Heat, Line, Markers, Rule, Segments
+from pages.parts.figures.legends import Entry, legend_of
 from peakscope.evaluation.drawing.palette import MUTED, RAMP
 
 Spec = dict[str, Any]
 
 _GRID = "rgba(140,145,155,0.14)"
-_LEGEND_ENTRIES = 12
 _NAME_LENGTH = 14
 # plotly.js offers the lasso only to figures with a trace that it can select from.
 _SELECTABLE = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "hoverinfo": "skip"}
@@ -33,7 +33,8 @@ def browser_spec(figure: Figure) -> Spec:
         "clickable": figure.on_click is not None,
         "formats": ["png", "svg", "csv"] if figure.table else ["png", "svg"],
         "axis_names": [figure.x.label or "x", figure.y.label or "y"],
-        "legend": _legend(figure),
+        "legend": [entry._asdict() for entry in _legend(figure)],
+        "pickable": figure.on_pick is not None,
         "layout": _layout(figure),
         "traces": (traces or [_SELECTABLE]) if flat else list(map(_cloud, figure.of(Dots))),
         "dots": [_dots(dots) for dots in figure.of(Dots) if flat],
@@ -147,7 +148,8 @@ def _heat_trace(figure: Figure, heat: Heat) -> Spec:
 
 def _dots(dots: Dots) -> Spec:
     colouring = dots.colouring
-    shown = {name: getattr(colouring, name) for name in ("codes", "palette", "names", "opacity")}
+    sent = ("codes", "palette", "names", "noun", "rest", "opacity")
+    shown = {name: getattr(colouring, name) for name in sent}
     return {
         "x": dots.x,
         "y": dots.y,
@@ -168,10 +170,10 @@ def _markers(figure: Figure, markers: Markers) -> Spec:
     return {**vars(markers), "x": figure.x.place(markers.x), "y": figure.y.place(markers.y)}
 
 
-def _legend(figure: Figure) -> list[tuple[str, str]]:
-    entries = figure.legend()
+def _legend(figure: Figure) -> list[Entry]:
+    entries = legend_of(figure)
     gradient = f"linear-gradient(to right, {', '.join(RAMP)})"
     for dots in figure.of(Dots):
         if ends := dots.colouring.ramp_ends:
-            entries.append((" to ".join(ends), gradient))
-    return entries if len(entries) <= _LEGEND_ENTRIES else []
+            entries.append(Entry(" to ".join(ends), gradient))
+    return entries

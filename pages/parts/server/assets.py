@@ -47,10 +47,11 @@ def _serve(request: Request) -> Response:
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-def routes(short_run: Endpoint, download: Endpoint) -> list[Route]:
+def routes(short_run: Endpoint, download: Endpoint, hover: Endpoint) -> list[Route]:
     folder = f"/{st.get_option('server.baseUrlPath').strip('/')}/{FOLDER}".replace("//", "/")
     return [
         Route(f"{folder}/live", short_run, methods=["POST"]),
         Route(f"{folder}/files/{{key}}", download),
+        Route(f"{folder}/item/{{row:int}}", hover),
         Route(f"{folder}/{{name}}", _serve),
     ]

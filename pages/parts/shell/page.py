@@ -25,6 +25,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted
 from peakscope.evaluation.drawing.palette import colour_of
 from peakscope.evaluation.edits import Edited, Edits, apply_edits
+from peakscope.evaluation.explaining.images import ImageShape, shape_named
 from peakscope.evaluation.matching import changed
 from peakscope.evaluation.scores import mistakes
 from peakscope.geometry.polygon import rows_inside
@@ -213,7 +214,11 @@ class ResultPage(SettingsPage[ResultType]):
             colours = self.class_colours(names)
             return colourings.by_class(labels, names, colours=[colours[name] for name in names])
         slots = colourings.cluster_slots(self.dataset, labels)
-        return colourings.by_cluster(labels, slots)
+        return colourings.by_cluster(labels, slots, self.edited.names)
+
+    @cached_property
+    def image_shape(self) -> ImageShape | None:
+        return shape_named(self.dataset, self.display.image_shape)
 
     @cached_property
     def moved(self) -> Flags | None:
@@ -276,11 +281,21 @@ class ResultPage(SettingsPage[ResultType]):
         """`rows` rise. None of them ends the selection."""
         self.change_display(selected=Selection(rows) if len(rows) else None, inspected=None)
 
-    def select_cluster(self, label: int) -> None:
-        """A second time ends the selection."""
-        rows, before = np.flatnonzero(self.edited.labels == label), self.latest.display.selected
-        again = before is not None and np.array_equal(before.rows, rows)
-        self.select_rows(rows[:0] if again else rows)
+    def pick_out(self, rows: Ints, adding: bool = False) -> None:
+        """Select a group, or add it to the selection. A second time takes it out again."""
+        selected = self.latest.display.selected
+        before = rows[:0] if selected is None else selected.rows
+        if not adding:
+            self.select_rows(rows[:0] if np.array_equal(before, rows) else rows)
+            return
+        held = np.zeros(self.dataset.size, bool)
+        held[before] = True
+        held[rows] = not held[rows].all()
+        self.select_rows(np.flatnonzero(held))
+
+    @property
+    def selected_rows(self) -> Ints | None:
+        return None if self.display.selected is None else self.display.selected.rows
 
     @cached_property
     def selected_cluster(self) -> int | None:
@@ -304,11 +319,16 @@ class ResultPage(SettingsPage[ResultType]):
         if (row := self.display.inspected) is not None:
             layers = (*layers, Markers(at.x[[row]], at.y[[row]], symbol="ring", radius=9))
         dots = Dots(at.x, at.y, colouring or self.colouring(), self.item, least_radius)
-        usual: dict[str, Any] = {"on_click": self.inspect, "on_select": partial(self.select, at)}
+        usual: dict[str, Any] = {
+            "on_click": self.inspect,
+            "on_select": partial(self.select, at),
+            "lists_groups": False,  # The scatter's legend serves them all.
+        }
         return at.figure([dots, *layers], **usual | look)
 
     def scatter(self, *layers: Markers | Segments, **look: Any) -> Figure:
         usual: dict[str, Any] = {"key": "scatter", "title": self.headline, "weight": 1.35}
+        usual |= {"lists_groups": True, "on_pick": self.pick_out, "selected": self.selected_rows}
         note: dict[str, Any] = {"hint": self.positions.note} if self.positions.note else {}
         return self.linked(self.positions, *layers, **usual | look | note)
 
@@ -318,7 +338,8 @@ class ResultPage(SettingsPage[ResultType]):
         at = positions_for(self.dataset, self.display, distances, flat=False, space=self.space)
         if flat.key != "scatter" or at.z is None:
             return flat
-        return at.figure(flat.of(Dots), key=flat.key, title=flat.title, weight=flat.weight)
+        kept = ("key", "title", "weight", "on_pick", "selected")
+        return at.figure(flat.of(Dots), **{name: getattr(flat, name) for name in kept})
 
     def decision_graph(
         self, rho: Floats, delta: Floats, *layers: Markers | Segments | Rule, **look: Any

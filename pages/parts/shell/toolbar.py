@@ -9,6 +9,7 @@ from pages.parts.bridge.controls import Control
 from pages.parts.figures.colourings import LISTED_COLUMNS
 from pages.parts.figures.positions import way_shown, ways_to_show
 from pages.parts.shell.page import SettingsPage
+from pages.parts.shell.search import search_box
 from pages.parts.state.choices import OpenData
 from pages.parts.state.session import workspace
 from pages.parts.state.work import work
@@ -27,6 +28,7 @@ def toolbar(page: SettingsPage[Any], views: Mapping[str, str], view: str) -> lis
             lambda key: page.change_display(colour=key),
         ),
         *placement(page.entry, page.space_name == EMBEDDING),
+        *search_box(page),
     ]
 
 

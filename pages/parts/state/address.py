@@ -46,6 +46,8 @@ def of_scene(entry: OpenData, method: Method[Any], settings: Settings) -> dict[s
         written["colour"] = display.colour
     if display.show != Display.show:
         written["show"] = display.show
+    if display.image_shape is not None:
+        written["image"] = display.image_shape
     if display.columns != Display.columns:
         written["columns"] = ",".join(map(str, display.columns))
     fitting = {name: text for name, text in written.items() if len(text) < _LONGEST_VALUE}
@@ -130,6 +132,7 @@ def with_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) ->
             variant=method.key,
             colour=link.get("colour", Display.colour),
             show=link.get("show", Display.show),
+            image_shape=link.get("image"),
             columns=(x, y) if width > 1 else Display.columns,
         )
     )

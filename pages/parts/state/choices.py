@@ -44,7 +44,10 @@ class Pin:
 
 @dataclass(frozen=True, eq=False)
 class Selection:
+    """`query` is what was searched for, if a search found these rows."""
+
     rows: Ints
+    query: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,12 +99,13 @@ class Tab:
 
 @dataclass(frozen=True)
 class Display:
-    """How one data set is drawn, on every page."""
+    """How one data set is drawn, on every page. `image_shape` is as a scene holds it."""
 
     colour: str = "cluster"
     show: str = "auto"
     columns: tuple[int, int] = (0, 1)
     selected: Selection | None = None
+    image_shape: str | None = None
     typed_classes: tuple[str, ...] = ()
     compared_count: int | None = None
     inspected: int | None = field(default=None, compare=False)

@@ -1,39 +1,35 @@
-"""A clicked item: its row as the file had it, and what the method made of it."""
+"""The card of a clicked item: what it is, what the method made of it, and the items nearest it."""
 
 from functools import partial
 from typing import Any
 
-import streamlit as st
-
 from pages.parts.bridge import controls
+from pages.parts.bridge.controls import Control
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.work import work
-from peakscope.data.table import as_text
+from pages.parts.tabs.explaining.members import explaining, members, shape_menu
+from peakscope.evaluation.explaining.items import item, nearest_items
 
-_MOST_CELLS = 300
+_MOST_VALUES, _LONGEST_TEXT = 100, 5000
 
 
 def inspect(plan: PagePlan[Any], page: ResultPage[Any], row: int) -> None:
-    dataset, result = page.dataset, page.result
-    label = int(result.labels[row])
-    outcome = result.class_names[label] if result.class_names else f"cluster {label}"
-    name = "" if dataset.item_names is None else f" ({dataset.item_names[row]})"
+    controls.panel("inspector", work("Inspecting", lambda: _card(plan, page, row)))
+
+
+def _card(plan: PagePlan[Any], page: ResultPage[Any], row: int) -> list[Control]:
+    found = item(page.dataset, row, page.image_shape, _MOST_VALUES, _LONGEST_TEXT)
     heading = [
+        controls.text("item", found.title, "lead"),
+        controls.text("group", page.clusters.name_of(int(page.edited.labels[row])), "faint"),
+        *shape_menu(page),
         controls.button("close", "✕", partial(page.change_display, inspected=None), help="Close"),
-        controls.text(
-            "item", outcome if label >= 0 else "none", "lead", f"{page.item.title()} {row}{name}:"
-        ),
     ]
-    details = work("Inspecting", lambda: plan.details(page, row))
-    lines = [controls.text(f"detail-{what}", said, label=what) for what, said in details.items()]
-    cells = []
-    if dataset.table is not None and dataset.table.n_rows == dataset.size:
-        for position, column in enumerate(dataset.table.columns[:_MOST_CELLS]):
-            value = as_text(column.values[row])
-            cells.append(controls.text(f"cell-{position}", value, "faint", column.name))
-    with st.container(border=True, height=190):
-        controls.panel(
-            "inspector",
-            [controls.group("heading", heading), *lines, controls.group("cells", cells)],
-        )
+    content = {
+        "item": vars(found),
+        "details": list(plan.details(page, row).items()),
+        "nearest": members(page, nearest_items(page.dataset, row, page.result.item_distances())),
+        "nearest_label": f"Nearest {page.item}s",
+    }
+    return [controls.group("heading", heading), explaining("card", page, content)]

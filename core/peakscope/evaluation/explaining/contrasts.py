@@ -10,6 +10,7 @@ from peakscope.runtime.arrays import Floats, Ints
 
 _MOST_LEVELS = 4
 _RANKED_VALUES = 2000
+_QUANTILES = np.array([0.5, 0.25, 0.75])
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,11 +97,11 @@ def _of_numbers(variable: Numeric, rows: Ints, groups: Sequence[Ints]) -> list[C
     for place, part in enumerate(parts):
         if not len(part):
             continue
-        quantiles[place] = np.quantile(part, [0.5, 0.25, 0.75])
+        quantiles[place] = np.interp(_QUANTILES * (len(part) - 1), np.arange(len(part)), part)
         if place < len(groups):
             some = part[:: 1 + len(part) // _RANKED_VALUES]
-            below, not_above = (np.searchsorted(everyone, some, side) for side in ("left", "right"))
-            effect[place] = (below + not_above).mean() / len(everyone) - 1
+            ranks = everyone.searchsorted(some, "left") + everyone.searchsorted(some, "right")
+            effect[place] = ranks.sum() / (len(some) * len(everyone)) - 1
     return [Contrast(variable, None, quantiles[:, 0], quantiles[:, 1:], effect)]
 
 

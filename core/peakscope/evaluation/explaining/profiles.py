@@ -21,7 +21,7 @@ from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import remembering, stage
 
-MOST_CLUSTERS = 60
+MOST_CLUSTERS = 100
 _MEASURED_CELLS = 2_000_000
 _FEWEST_MEASURED = 200  # Rows of a cluster, however many columns there are.
 _READ_TEXTS, _COMPARED_MEMBERS = 10_000, 400
@@ -125,11 +125,13 @@ def _explained(dataset: Dataset, labels: Ints, shape: ImageShape | None) -> Expl
     words = telling_words(texts, labels[read], clusters) if texts else [()] * len(clusters)
     means, typical, borderline = _members(dataset, members)
 
+    traits = [_traits(contrasts, place) for place in range(len(clusters))]
+    names = _names(traits, words, bool(features))
+
     profiles = []
     for place, cluster in enumerate(clusters):
-        traits = _traits(contrasts, place)
         image = image_address(dataset, shape, means[place]) if shape else None
-        name = _name(traits, place, words[place], bool(features))
+        name = names[place]
         if not name and shape:
             name = f"Like row {file_row(dataset, typical[place][0])}"
         profiles.append(
@@ -138,7 +140,7 @@ def _explained(dataset: Dataset, labels: Ints, shape: ImageShape | None) -> Expl
                 size=len(members[place]),
                 share=float(shares[place]),
                 name=name[:1].upper() + name[1:] if cluster >= 0 else "",
-                traits=tuple(trait.sentence(place) for trait in traits[:_SHOWN_TRAITS]),
+                traits=tuple(trait.sentence(place) for trait in traits[place][:_SHOWN_TRAITS]),
                 rule=rules[place],
                 words=words[place],
                 typical=typical[place],
@@ -172,12 +174,30 @@ def _traits(contrasts: list[Contrast], place: int) -> list[Contrast]:
     return list(by_column.values())
 
 
-def _name(traits: list[Contrast], place: int, words: tuple[str, ...], by_features: bool) -> str:
+def _names(
+    traits: list[list[Contrast]], words: list[tuple[str, ...]], by_features: bool
+) -> list[str]:
+    """Clusters that would share a name each get one more word or trait."""
+
+    def name(place: int, more: int) -> str:
+        return _name(traits[place], place, words[place], by_features, more)
+
+    short = [name(place, 0) for place in range(len(traits))]
+    uses = Counter(frozenset(each.split(", ")) for each in short)
+    return [
+        each if uses[frozenset(each.split(", "))] == 1 else name(place, 1)
+        for place, each in enumerate(short)
+    ]
+
+
+def _name(
+    traits: list[Contrast], place: int, words: tuple[str, ...], by_features: bool, more: int
+) -> str:
     """From what the rows were clustered on, where that has names."""
     if words and not by_features:
-        return ", ".join(words[:_NAMING_WORDS])
+        return ", ".join(words[: _NAMING_WORDS + more])
     if by_features:
-        naming = [trait for trait in traits if trait.variable.is_feature][:_NAMING_TRAITS]
+        naming = [trait for trait in traits if trait.variable.is_feature][: _NAMING_TRAITS + more]
         return ", ".join(trait.phrase(place) for trait in naming)
     most = (trait for trait in traits if trait.level is not None and trait.typical[place] > 0.5)
     return next((f"mostly {trait.variable.name} {trait.level}" for trait in most), "")

@@ -29,6 +29,7 @@ class UnusualRow:
     row: int
     ratio: float
     reasons: tuple[str, ...]
+    nearest: int
 
     @property
     def text(self) -> str:
@@ -36,10 +37,14 @@ class UnusualRow:
         return "; ".join([far, *self.reasons])
 
 
+def can_rank(dataset: Dataset) -> bool:
+    return dataset.kind != "bags" and dataset.size > NEIGHBOURS + 1
+
+
 @stage
 def unusual_rows(dataset: Dataset, count: int = 10) -> tuple[UnusualRow, ...]:
     """The most unusual first. On large data, distances to a sample shortlist the candidates."""
-    if dataset.kind == "bags" or dataset.size <= NEIGHBOURS + 1:
+    if not can_rank(dataset):
         return ()
     space = metric_space(dataset, {})
     candidates, typical = _shortlist(space), sampled_rows(space.size, _TYPICAL_ROWS)
@@ -50,7 +55,10 @@ def unusual_rows(dataset: Dataset, count: int = 10) -> tuple[UnusualRow, ...]:
     ranked = np.argsort(-spacing[: len(candidates)], kind="stable")[:count]
     return tuple(
         UnusualRow(
-            int(candidates[i]), spacing[i] / usual, _reasons(dataset, candidates[i], index[i])
+            int(candidates[i]),
+            spacing[i] / usual,
+            _reasons(dataset, candidates[i], index[i]),
+            int(index[i, 0]),
         )
         for i in ranked
         if spacing[i] > usual

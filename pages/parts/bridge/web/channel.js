@@ -96,6 +96,12 @@ async function runShort() {
   }
 }
 
+// A question that changes nothing, so it needs no number and no run. Null if there is no answer.
+export const ask = (path) =>
+  fetch(new URL(path, import.meta.url), { headers: { "X-Workspace": session } })
+    .then((response) => response.json())
+    .catch(() => null);
+
 export function connect({ received, token, files }, setStateValue) {
   const unsent = !post && outbox.length;
   post = setStateValue;

@@ -33,7 +33,7 @@ function fill(parent, items, panel) {
 }
 
 // The change event would miss a value typed over the same value, such as the one that "auto" shows.
-function reportTyping(input, report) {
+export function reportTyping(input, report) {
   const commit = () => {
     delete input.dataset.edited;
     report(input.value);
@@ -232,4 +232,15 @@ function group(_, { label }) {
   return { node, update: ({ items, panel }) => fill(body, items, panel) };
 }
 
-const BUILDERS = { slider, select, toggle, entry, button, download, tabs, player, text, table, group };
+// One of the builders in explaining.js. Without content, its last drawing stays up but is inert.
+function explaining(report, { name }) {
+  const node = element("div", { className: `ps-explaining ps-${name}` });
+  const drawing = import("./explaining.js").then((loaded) => loaded.BUILDERS[name](node, report));
+  const update = ({ content }, behind) => {
+    node.inert = !content;
+    if (content) drawing.then((draw) => draw(content, behind));
+  };
+  return { node, update };
+}
+
+const BUILDERS = { explaining, slider, select, toggle, entry, button, download, tabs, player, text, table, group };

@@ -1,6 +1,5 @@
 // Turns the pointer's moves on a plot into reports. What they mean is decided in Python.
 import { sendNewest } from "./channel.js";
-import { formatNumber, setText } from "./dom.js";
 
 const CLICK_SLACK = 4;
 const DOUBLE_CLICK_MS = 350;
@@ -72,7 +71,7 @@ export function watchGestures(plot) {
     const start = locate(event);
     if (!start.inside) return;
     document.activeElement?.blur(); // What was being typed counts before this gesture.
-    tooltip.hidden = true;
+    tooltip.hide();
     const rule = ruleAt(start);
     if (rule || plot.spec.tool === "paint") {
       event.preventDefault(); // No mouse events follow, so plotly.js starts no drag of its own.
@@ -89,16 +88,10 @@ export function watchGestures(plot) {
     const row = dotAt(at);
     area.dataset.cursor = ruleAt(at)?.axis ?? (row >= 0 && plot.spec.clickable ? "dot" : "");
     plot.hover(row);
-    tooltip.hidden = row < 0;
-    if (row < 0) return;
-    setText(tooltip, describe(plot.spec, row));
-    const flip = at.px > plot.frame.width / 2;
-    tooltip.style.left = `${plot.frame.left + at.px + (flip ? -14 : 14)}px`;
-    tooltip.style.top = `${plot.frame.top + at.py}px`;
-    tooltip.style.translate = flip ? "-100% -50%" : "0 -50%";
+    tooltip.show(row, at);
   };
   area.onpointerleave = () => {
-    tooltip.hidden = true;
+    tooltip.hide();
     plot.hover(-1);
   };
   // The wheel scrolls the page; with Ctrl, or as a pinch, it zooms.
@@ -112,12 +105,4 @@ export function watchGestures(plot) {
     plot.report("select", { path: xs.map((x, i) => [x, ys[i]]) });
     setTimeout(() => graph.layout && Plotly.relayout(graph, { selections: [] }));
   });
-}
-
-function describe({ dots, axis_names }, row) {
-  const { x, y, codes, names, items } = dots.at(-1);
-  const name = codes && (codes[row] < 0 ? "none" : names[codes[row]]);
-  const heading = [items && `${items} ${row}`, name].filter(Boolean).join(" · ");
-  const values = [x, y].map((values, i) => `${axis_names[i]} = ${formatNumber(values[row])}`);
-  return [heading, ...values].filter(Boolean).join("\n");
 }

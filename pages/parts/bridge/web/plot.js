@@ -2,8 +2,10 @@
 import { send } from "./channel.js";
 import { element, setText } from "./dom.js";
 import { watchGestures } from "./gestures.js";
+import { drawLegend } from "./legend.js";
 import { drawOverlay } from "./overlay.js";
 import { Raster } from "./raster.js";
+import { Tooltip } from "./tooltip.js";
 
 const plots = new Set();
 const zooms = new Map(); // By what a figure shows, so a zoom outlives the figure being redrawn.
@@ -21,8 +23,8 @@ export class Plot {
     this.legend = element("div", { className: "ps-legend" });
     this.graph = element("div", { className: "ps-graph" });
     this.overlay = element("canvas", { className: "ps-overlay" });
-    this.tooltip = element("div", { className: "ps-tooltip", hidden: true });
-    const layers = [this.raster.canvas, this.graph, this.overlay, this.tooltip];
+    this.tooltip = new Tooltip(this);
+    const layers = [this.raster.canvas, this.graph, this.overlay, this.tooltip.node];
     this.area = element("div", { className: "ps-area" }, ...layers);
     const caption = element("figcaption", {}, this.title, this.hint);
     this.node = element("figure", { className: "ps-figure" }, caption, this.area, this.legend);
@@ -45,11 +47,7 @@ export class Plot {
     setText(this.title, spec.title);
     setText(this.hint, spec.hint);
     this.hint.title = spec.hint;
-    if (this.listed !== (this.listed = JSON.stringify([spec.legend, spec.theme]))) {
-      const entry = ([text, colour]) =>
-        element("span", {}, element("i", { style: `background: ${spec.theme[colour] ?? colour}` }), text);
-      this.legend.replaceChildren(...spec.legend.map(entry));
-    }
+    drawLegend(this.legend, spec, (code, adding) => this.report("pick", { code, adding }));
     // Sizes are known only once every figure of the row is in place.
     queueMicrotask(() => {
       if (!plots.has(this)) return;
@@ -59,7 +57,7 @@ export class Plot {
   }
 
   report(gesture, detail) {
-    send(this.part, { figure: this.key, gesture, ...detail }, ["click", "select"].includes(gesture));
+    send(this.part, { figure: this.key, gesture, ...detail }, ["click", "select", "pick"].includes(gesture));
   }
 
   // Calls plotly.js only if something that it draws has changed. True if so.
