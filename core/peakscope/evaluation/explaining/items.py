@@ -64,12 +64,19 @@ def _cut(text: str, longest: int) -> str:
 
 def _values(dataset: Dataset, row: int, shape: ImageShape | None) -> Iterator[tuple[str, str]]:
     """Numbers and categories, then the texts that are neither the item's name nor its main one."""
-    for variable in variables_of(dataset):
+    for variable in _features_first(dataset):
         if not (shape and variable.is_feature):
             yield variable.name, _cut(_written(variable, row), _LONGEST_VALUE)
     for field in _text_fields(dataset):
         if field.role not in ("id", "label") and field.column is not text_column(dataset):
             yield field.name, _cut(as_text(field.column.values[row]), _LONGEST_VALUE) or "–"
+
+
+@stage
+def _features_first(dataset: Dataset) -> tuple[Variable, ...]:
+    """After the label, which is what a glance is most often for."""
+    label = dataset.resolved.label
+    return tuple(sorted(variables_of(dataset), key=lambda v: (v.name != label, not v.is_feature)))
 
 
 def _written(variable: Variable, row: int) -> str:

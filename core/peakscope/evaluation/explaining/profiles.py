@@ -39,6 +39,7 @@ class Profile:
     ----------
     name : a suggestion, or "" if nothing sets the cluster apart.
     traits : a sentence for each of the columns that set it apart most.
+    strongest : the contrasts behind those sentences.
     words : for texts, those that set it apart.
     typical, borderline : the members nearest its mean, and those most nearly in another cluster.
     mean_image : for images, a `data:` address.
@@ -49,6 +50,7 @@ class Profile:
     share: float
     name: str
     traits: tuple[str, ...]
+    strongest: tuple[Contrast, ...]
     rule: Rule | None
     words: tuple[str, ...]
     typical: tuple[int, ...]
@@ -82,7 +84,10 @@ class Explanation:
                 and len(variable.levels) > _MOST_LEVELS_AT_A_GLANCE
             ):
                 continue
-            is_news = not variable.is_feature and np.abs(contrast.effect).max() >= _LEAST_EFFECT
+            tells = np.abs(contrast.effect).max() >= _LEAST_EFFECT
+            if seen[variable.name] and not tells:
+                continue
+            is_news = tells and not variable.is_feature
             ranks[contrast] = (seen[variable.name], not is_news, place)
             seen[variable.name] += 1
         kept = sorted(ranks, key=ranks.__getitem__)[:most]
@@ -141,6 +146,7 @@ def _explained(dataset: Dataset, labels: Ints, shape: ImageShape | None) -> Expl
                 share=float(shares[place]),
                 name=name[:1].upper() + name[1:] if cluster >= 0 else "",
                 traits=tuple(trait.sentence(place) for trait in traits[place][:_SHOWN_TRAITS]),
+                strongest=tuple(traits[place][:_SHOWN_TRAITS]),
                 rule=rules[place],
                 words=words[place],
                 typical=typical[place],

@@ -93,12 +93,19 @@ function glance(node, report) {
   });
 }
 
+const trait = ([title, above, own, everyone]) => [
+  styled(element("i", { ariaLabel: above ? "above" : "below" }, above ? "▲" : "▼"), { color: `var(--${above ? "above" : "below"})` }),
+  element("span", { title }, title),
+  element("b", {}, own),
+  faint(`all ${everyone}`),
+];
+
 function profileBody({ mean_image: mean, words, traits, rule, typical, borderline }, report) {
   const rows = [members("Typical", typical, report), members("Borderline", borderline, report)];
   return [
     words.length > 0 && box("ps-words", ...words.map((word) => element("span", {}, word))),
     mean && box("ps-gallery", box("ps-members", faint("Mean"), picture(mean, "The mean image")), box("", ...rows)),
-    traits.length > 0 && element("ul", {}, ...traits.map((trait) => element("li", {}, trait))),
+    traits.length > 0 && box("ps-traits", ...traits.flatMap(trait)),
     rule && box("ps-rule", element("span", {}, rule.text), faint(rule.fit)),
     ...(mean ? [] : rows),
   ];

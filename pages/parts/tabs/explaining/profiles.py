@@ -9,14 +9,18 @@ from pages.parts.shell.page import ResultPage
 from pages.parts.tabs.explaining.members import Spec, members, share_text
 from peakscope.evaluation.explaining.profiles import Explanation, Profile
 
-_TYPICAL_WITHOUT_IMAGES, _SHOWN_TRAITS = 3, 3
+_TYPICAL_WITHOUT_IMAGES = 3
 
 
 def profile_cards(page: ResultPage[Any], explanation: Explanation, picked: Set[int]) -> Spec:
-    return {"clusters": [_card(page, each, each.label in picked) for each in explanation.profiles]}
+    cards = [
+        {**_heading(page, profile, profile.label in picked), "body": _body(page, profile, place)}
+        for place, profile in enumerate(explanation.profiles)
+    ]
+    return {"clusters": cards}
 
 
-def _card(page: ResultPage[Any], profile: Profile, picked: bool) -> Spec:
+def _heading(page: ResultPage[Any], profile: Profile, picked: bool) -> Spec:
     label = profile.label
     nameable = label >= 0 and not page.result.class_names
     return {
@@ -29,18 +33,20 @@ def _card(page: ResultPage[Any], profile: Profile, picked: bool) -> Spec:
         "name": page.edited.names[label] if nameable else "",
         "unnamed": f"Cluster {label}" if nameable else page.clusters.name_of(label),
         "suggestion": profile.name if nameable else "",
-        "body": _body(page, profile),
     }
 
 
-def _body(page: ResultPage[Any], profile: Profile) -> Spec:
+def _body(page: ResultPage[Any], profile: Profile, place: int) -> Spec:
     typical, borderline = profile.typical, profile.borderline
     if not profile.mean_image:
         typical, borderline = typical[:_TYPICAL_WITHOUT_IMAGES], ()
     return {
         "mean_image": profile.mean_image,
         "words": profile.words,
-        "traits": profile.traits[:_SHOWN_TRAITS],
+        "traits": [
+            (each.title, bool(each.effect[place] > 0), each.value(place), each.value(-1))
+            for each in profile.strongest
+        ],
         "rule": profile.rule and {"text": profile.rule.text, "fit": profile.rule.fit},
         "typical": members(page, typical, coloured=False),
         "borderline": members(page, borderline, coloured=False),
