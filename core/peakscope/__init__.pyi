@@ -1,3 +1,5 @@
+from .cli.exploring import Explorer as Explorer
+from .cli.exploring import explore as explore
 from .data.dataset import DataError as DataError
 from .data.dataset import Dataset as Dataset
 from .data.loading import load as load

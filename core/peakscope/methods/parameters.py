@@ -14,6 +14,11 @@ Settings = Mapping[str, Any]
 Scale = Literal["linear", "log", "near_one"]
 
 
+def _always(settings: Settings) -> bool:
+    """Not a lambda, so that a parameter sent to another process still equals the one there."""
+    return True
+
+
 @dataclass(frozen=True, kw_only=True)
 class Parameter:
     """`name` is the keyword and the flag, `label` what a page shows, `effect` what it changes.
@@ -26,7 +31,7 @@ class Parameter:
     label: str
     effect: str
     default: Any = None
-    applies: Callable[[Settings], bool] = lambda settings: True
+    applies: Callable[[Settings], bool] = _always
 
     def check(self, value: Any, *, by_label: bool = False) -> Any:
         """`value` as a plain, hashable Python value, or a ValueError that says what is legal.

@@ -42,13 +42,18 @@ METHODS = {
 METHOD_KEYS = tuple(key for key, listing in METHODS.items() if not listing.more_title)
 
 
+def reserved_keys() -> set[str]:
+    """The keys of Peakscope's own methods and pages."""
+    ours = {name for k, each in METHODS.items() if not each.fingerprint for name in (k, each.page)}
+    return ours | set(_PAGES_OF_NO_METHOD)
+
+
 def add_method(method: Method[Any], fingerprint: str) -> None:
     """List a user's own method. It replaces an earlier one of theirs with the same key."""
     key = method.key
     if not (isinstance(key, str) and re.fullmatch(r"[a-z][a-z0-9_-]*", key)):
         raise ValueError(f"A key has lower-case letters, digits, _ and -; got {key!r:.60}.")
-    ours = {name for k, each in METHODS.items() if not each.fingerprint for name in (k, each.page)}
-    if key in ours or key in _PAGES_OF_NO_METHOD:
+    if key in reserved_keys():
         raise ValueError(f"Peakscope uses the key {key!r} itself. Choose another.")
     METHODS[key] = Listing(method, key, more_title=method.title, fingerprint=fingerprint)
 

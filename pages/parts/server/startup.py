@@ -14,6 +14,8 @@ from pages.parts.server.warmup import warm_up
 from peakscope.runtime.killable import use_child_processes
 from peakscope.runtime.memory import keep_heap_small
 
+listening = threading.Event()
+
 
 @asynccontextmanager
 async def lifespan(modules: Sequence[str], _: st.App) -> AsyncIterator[None]:
@@ -28,6 +30,7 @@ async def lifespan(modules: Sequence[str], _: st.App) -> AsyncIterator[None]:
     print(f"Peakscope is at {url} (Ctrl-C stops it)", flush=True)
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    listening.set()
     yield
 
 

@@ -5,6 +5,7 @@ Its key is a random token that only that browser tab holds. Nothing here touches
 
 import threading
 import time
+from collections.abc import Callable
 from functools import cache
 
 from pages.parts.state.workspace import Workspace
@@ -21,7 +22,12 @@ class WorkspaceStore:
         self._seconds, self._max_bytes = seconds, max_bytes
         self._workspaces: dict[str, Workspace] = {}
         self._parked_at: dict[str, float] = {}
+        self._offers: dict[str, Callable[[], Workspace]] = {}
         self._lock = threading.Lock()
+
+    def offer(self, key: str, make: Callable[[], Workspace]) -> None:
+        """Any tab that asks for the workspace `key` gets one from `make`, for as long as we run."""
+        self._offers[key] = make
 
     def open(self, token: str) -> Workspace:
         with self._lock:
@@ -36,6 +42,9 @@ class WorkspaceStore:
     def hand_over(self, earlier: str, token: str) -> Workspace | None:
         """Give `token` an earlier session's workspace; a copy if another tab still has it open."""
         with self._lock:
+            if make := self._offers.get(earlier):
+                self._workspaces[token] = make()
+                return self._workspaces[token]
             if earlier not in self._workspaces:
                 return None
             parked = self._parked_at.pop(earlier, None) is not None

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import math
+import re
 import secrets
 import sys
 import traceback
@@ -19,11 +20,12 @@ from peakscope.data.dataset import Kind
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.outside.clusterer import Clusterer
 from peakscope.methods.parameters import Choice, Number, Parameter, Switch
-from peakscope.methods.registry import add_method
+from peakscope.methods.registry import add_method, reserved_keys
 from peakscope.methods.spaces import Reliance
 from peakscope.runtime.arrays import Floats
 
 _LOG_SCALE_FROM = 50  # A range whose ends differ by this factor gets a logarithmic slider.
+_USUAL_COUNTS = (2, 20)
 
 SEED = Number(
     name="random_state",
@@ -66,26 +68,64 @@ def register(
     >>> method.parameter("column").default
     0
     """
-    model = estimator_or_function
-    if inspect.isclass(model):
-        model = model()
-    if hasattr(model, "fit") or hasattr(model, "fit_predict"):
-        cluster: Callable[..., Any] = partial(_fitted, model)
-        defaults = model.get_params() if hasattr(model, "get_params") else dict(vars(model))
-    elif callable(model):
-        cluster, defaults = model, _keywords(model)
-    else:
-        raise ValueError(f"register takes a clusterer or a function; got {model!r:.60}.")
+    model = _instance(estimator_or_function)
+    method = _method_of(model, key, parameters, title or key)
+    add_method(method, _fingerprint(model, _defaults(model)))
+    return method
 
+
+def as_methods(given: Iterable[Any]) -> list[Method[Any]]:
+    """Methods as they are; clusterers and functions under their names, without listing them.
+
+    Those have no ranges, so only their `n_clusters` and seed get a slider.
+    """
+    given = [each if isinstance(each, Method) else _instance(each) for each in given]
+    taken = reserved_keys() | {each.key for each in given if isinstance(each, Method)}
+    methods = []
+    for model in given:
+        if isinstance(model, Method):
+            methods.append(model)
+            continue
+        name = getattr(model, "__name__", type(model).__name__).strip("<>")
+        key = stem = re.sub(r"^[^a-z]+|[^a-z0-9_]", "", name.lower()) or "method"
+        title, number = name, 1
+        while key in taken:
+            number += 1
+            key, title = f"{stem}-{number}", f"{name} ({number})"
+        taken.add(key)
+        ranges = {"n_clusters": _USUAL_COUNTS} if "n_clusters" in _defaults(model) else {}
+        methods.append(_method_of(model, key, ranges, title))
+    return methods
+
+
+def _instance(model: Any) -> Any:
+    model = model() if inspect.isclass(model) else model
+    if not (_is_estimator(model) or callable(model)):
+        raise ValueError(f"A method must be a clusterer or a function; got {model!r:.60}.")
+    return model
+
+
+def _is_estimator(model: Any) -> bool:
+    return hasattr(model, "fit") or hasattr(model, "fit_predict")
+
+
+def _defaults(model: Any) -> dict[str, Any]:
+    if not _is_estimator(model):
+        return _keywords(model)
+    return dict(model.get_params() if hasattr(model, "get_params") else vars(model))
+
+
+def _method_of(
+    model: Any, key: str, parameters: Mapping[str, Any] | Iterable[Parameter], title: str
+) -> Method[Result]:
+    defaults = _defaults(model)
     described = _described(parameters, defaults)
     for name in {"random_state", "seed"} & defaults.keys() - {p.name for p in described}:
         own = defaults[name]
         described.append(replace(SEED, name=name, default=own if isinstance(own, int) else 0))
     summary = (inspect.getdoc(model) or "A method of your own.").split("\n\n")[0]
-    clusterer = Clusterer(title or key, cluster)
-    method = as_method(clusterer, key, " ".join(summary.split()), tuple(described))
-    add_method(method, _fingerprint(model, defaults))
-    return method
+    clusterer = Clusterer(title, partial(_fitted, model) if _is_estimator(model) else model)
+    return as_method(clusterer, key, " ".join(summary.split()), tuple(described))
 
 
 def as_method(
