@@ -118,7 +118,9 @@ def test_names_show_as_typed_and_cause_no_request(visit, tmp_path):
     assert MARKUP in visitor.go_to("LGC").figure("scatter").locator(".ps-legend").inner_text()
     assert MARKUP in visitor.click(visitor.at_dot("scatter", 3)).control("cells").inner_text()
     assert b"$a^2$" in visitor.download(visitor.tool("scatter", "Save as SVG").click)
-    visitor.tab("Clusters").tab("Save").go_to("Compare").tab("Experiment").press("Run")
+    visitor.tab("Clusters").tab("Save").go_to("Compare").tab("Experiment").press(
+        "Run the experiment"
+    )
     assert file.name in visitor.page.locator(".ps-table").first.inner_text()
 
 

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from unittest import mock
 
 import psutil
 import pytest
@@ -18,6 +19,8 @@ from peakscope.evaluation.experiments.pools import Pool, dask_pool, local_pool
 from peakscope.evaluation.experiments.running import run_experiment
 from peakscope.evaluation.experiments.store import FileStore
 from peakscope.evaluation.experiments.toml_file import read_experiment
+from peakscope.methods.outside.registering import run_plugin
+from peakscope.methods.registry import METHODS
 
 PLAN = """
 seeds = 4
@@ -30,21 +33,42 @@ method = "kmeans"
 n_clusters = [2, 3, 5, 8, 11, 13]
 [[method]]
 method = "hdbscan"
+space = "auto"
+[[method]]
+method = "slices"
 """
-RUNS = 2 * (6 * 4 + 1)
-COMMAND = ("-c", "from peakscope.cli.main import main; raise SystemExit(main())", "experiment")
+PLUGIN = """
+from peakscope import register
+
+def slices(X, count=3):
+    return X[:, 0].argsort().argsort() * count // len(X)
+
+register(slices, "slices", {"count": (2, 9)})
+"""
+RUNS = 2 * (6 * 4 + 2)
 
 
 @pytest.fixture(scope="module")
 def plan(tmp_path_factory):
     path = tmp_path_factory.mktemp("experiment") / "plan.toml"
     path.write_text(PLAN)
+    path.with_name("mine.py").write_text(PLUGIN)
     return path
 
 
 @pytest.fixture(scope="module")
+def experiment(plan):
+    """The command's words. Dask's workers start elsewhere, so they cannot import the plug-in."""
+    return "-m", "peakscope", "experiment", plan, "--plugin", plan.with_name("mine.py")
+
+
+@pytest.fixture(scope="module")
 def expected(plan):
-    return csv_bytes(run_experiment(read_experiment(plan)))
+    with mock.patch.dict(METHODS):
+        run_plugin(plan.with_name("mine.py"))
+        report = run_experiment(read_experiment(plan))
+        assert not report.failed
+        return csv_bytes(report)
 
 
 @pytest.fixture
@@ -83,14 +107,14 @@ def wait_until(condition):
         time.sleep(0.005)
 
 
-def test_a_killed_command_resumes(plan, expected, start, tmp_path):
+def test_a_killed_command_resumes(experiment, expected, start, tmp_path):
     finished = tmp_path / "finished.jsonl"
-    first = start(*COMMAND, plan, "--out", tmp_path, "--jobs", 1)
+    first = start(*experiment, "--out", tmp_path, "--jobs", 1)
     wait_until(lambda: FileStore(finished))
     kill(first)
     kept = finished.read_text()
     assert len(FileStore(finished)) < RUNS
-    assert start(*COMMAND, plan, "--out", tmp_path, "--jobs", 2).wait(180) == 0
+    assert start(*experiment, "--out", tmp_path, "--jobs", 2).wait(180) == 0
     assert finished.read_text().startswith(kept)
     assert len(finished.read_text().strip().splitlines()) == RUNS
     assert (tmp_path / "table.csv").read_bytes() == expected
@@ -98,8 +122,8 @@ def test_a_killed_command_resumes(plan, expected, start, tmp_path):
     assert r"\begin{tabular}" in (tmp_path / "table.tex").read_text("utf-8")
 
 
-def test_workers_end_with_a_command_that_is_killed(plan, start, tmp_path):
-    command = start(*COMMAND, plan, "--out", tmp_path, "--jobs", 2)
+def test_workers_end_with_a_command_that_is_killed(experiment, start, tmp_path):
+    command = start(*experiment, "--out", tmp_path, "--jobs", 2)
     wait_until(lambda: FileStore(tmp_path / "finished.jsonl"))
     workers = psutil.Process(command.pid).children(recursive=True)
     command.kill()
@@ -112,7 +136,9 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
 
 
-def test_dask_gives_the_same_table_though_a_worker_is_stopped(plan, expected, start, tmp_path):
+def test_dask_gives_the_same_table_though_a_worker_is_stopped(
+    experiment, expected, start, tmp_path
+):
     distributed = pytest.importorskip("distributed")
     loopback = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
     announced = tmp_path / "scheduler.json"
@@ -123,7 +149,7 @@ def test_dask_gives_the_same_table_though_a_worker_is_stopped(plan, expected, st
     workers = [start(*worker, "--name", f"worker-{number}") for number in range(2)]
     with distributed.Client(address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=120)
-        command = start(*COMMAND, plan, "--out", tmp_path, "--scheduler", address)
+        command = start(*experiment, "--out", tmp_path, "--scheduler", address)
         wait_until(lambda: FileStore(tmp_path / "finished.jsonl"))
         kill(workers[0])
         assert len(FileStore(tmp_path / "finished.jsonl")) < RUNS

@@ -17,6 +17,7 @@ from peakscope.methods.contract import Method, Result
 from peakscope.methods.outside.clusterer import MethodError, numbered
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import METHODS, method_named
+from peakscope.methods.spaces import FEATURES, SPACE
 from peakscope.runtime import killable
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import as_part
@@ -27,8 +28,8 @@ from peakscope.runtime.stages import StageCache, remembering, scratch_cache, sta
 class Compared:
     """One method's outcome. Where there is an `error` there are no `labels`.
 
-    `seconds` is a whole run from the prepared data. `classifies` marks a method that was shown
-    some true labels.
+    `seconds` is a whole run from the data in its space, which `works_on` describes. `classifies`
+    marks a method that was shown some true labels.
     """
 
     key: str
@@ -41,6 +42,7 @@ class Compared:
     notes: tuple[str, ...] = ()
     classifies: bool = False
     error: str = ""
+    works_on: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +71,12 @@ def applicable(dataset: Dataset) -> tuple[str, ...]:
 
 
 def compare(
-    dataset: Dataset, n_clusters: int | None = None, columns: Sequence[str] = ()
+    dataset: Dataset,
+    n_clusters: int | None = None,
+    columns: Sequence[str] = (),
+    space: str = FEATURES,
 ) -> Comparison:
-    """Every applicable method at its defaults, told `n_clusters` if it takes a count.
+    """Every applicable method at its defaults in `space`, told `n_clusters` if it takes a count.
 
     Each of `columns` names a column of labels made elsewhere, which stands as one more result.
     Called again after an interruption, inside the same `remembering`, it keeps what was finished.
@@ -80,30 +85,36 @@ def compare(
     entries = []
     for done, key in enumerate(keys):
         with as_part(f"Running {method_named(key).title}", done, len(keys)):
-            entries.append(entry(dataset, key, n_clusters))
-    entries += [_column_entry(dataset, name) for name in columns]
-    return _side_by_side(dataset, tuple(entries))
+            entries.append(entry(dataset, key, n_clusters, space))
+    entries += [column_entry(dataset, name) for name in columns]
+    return side_by_side(dataset, tuple(entries))
 
 
-def entry(dataset: Dataset, key: str, n_clusters: int | None = None) -> Compared:
+def entry(
+    dataset: Dataset, key: str, n_clusters: int | None = None, space: str = FEATURES
+) -> Compared:
     """One entry of `compare`, for a page that shows each as it comes."""
     takes_count = method_named(key).takes("n_clusters")
-    return _entry(dataset, key, n_clusters if takes_count else None)
+    return _entry(dataset, key, n_clusters if takes_count else None, space)
 
 
 @stage
-def _entry(dataset: Dataset, key: str, n_clusters: int | None) -> Compared:
+def _entry(dataset: Dataset, key: str, n_clusters: int | None, space: str) -> Compared:
     method = method_named(key)
     settings = {} if n_clusters is None else {"n_clusters": n_clusters}
     try:
-        result, seconds = _timed(method, dataset, settings)
+        shared = method.space(dataset, {SPACE.name: space})  # Made once for all, so not timed.
+        result, seconds = _timed(method, shared.dataset, settings)
     except ValueError as error:
         return Compared(key, method.title, settings, error=str(error))
-    return _scored(dataset, Compared(key, method.title, settings, seconds=seconds), result)
+    if shared.note:
+        result = replace(result, notes=(shared.note, *result.notes))
+    unscored = Compared(key, method.title, settings, seconds=seconds, works_on=shared.description)
+    return _scored(dataset, unscored, result)
 
 
 @stage
-def _column_entry(dataset: Dataset, name: str) -> Compared:
+def column_entry(dataset: Dataset, name: str) -> Compared:
     table, unscored = dataset.table, Compared(f"column:{name}", name, {})
     if table is None or name not in table or table.n_rows != dataset.size:
         return replace(unscored, error=f"There is no column {listed([name])} with a label a row.")
@@ -145,7 +156,7 @@ def _timed(method: Method[Any], dataset: Dataset, settings: Settings) -> tuple[R
 
 
 @stage
-def _side_by_side(dataset: Dataset, entries: tuple[Compared, ...]) -> Comparison:
+def side_by_side(dataset: Dataset, entries: tuple[Compared, ...]) -> Comparison:
     found = [(i, entry.labels) for i, entry in enumerate(entries) if entry.labels is not None]
     shared = np.full((len(entries), len(entries)), np.nan)
     for done, (i, first) in enumerate(found):

@@ -7,26 +7,25 @@ from typing import Any
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
+from pages.parts.compare.report import show_report
 from pages.parts.state.choices import Choices, ExperimentForm
 from pages.parts.state.session import session
 from pages.parts.state.work import started_work
 from pages.parts.state.workspace import Workspace
 from peakscope.data.samples import SAMPLES, load_sample
-from peakscope.evaluation.experiments import formats
 from peakscope.evaluation.experiments.plan import AUTO, TRUE_COUNT, Arm, Experiment, Source
-from peakscope.evaluation.experiments.protocol import protocol
 from peakscope.evaluation.experiments.running import run_experiment
-from peakscope.evaluation.experiments.tables import Report
-from peakscope.evaluation.experiments.toml_file import toml_text
 from peakscope.methods.parameters import Choice, Number
 from peakscope.methods.registry import METHODS, method_named
+from peakscope.methods.spaces import FEATURES, SPACE
 
 _CHOOSERS = {
     "each": "Show every combination",
     "labels": "Keep the best by true labels",
     "silhouette": "Keep the best by silhouette",
 }
-_EXAMPLE = "Defaults. Or a grid, such as: {}"
+_SPACES = {AUTO: "What suits each, as on its page", FEATURES: "The features as they are"}
+_EXAMPLE = "Defaults. Or lists of values, such as: {}"
 _USUAL_SAMPLES = ("moons", "rings", "iris")
 
 
@@ -37,7 +36,7 @@ def parse_grid(key: str, text: str) -> dict[str, list[Any]]:
         name, equals, values = (piece.strip() for piece in part.partition("="))
         if not equals:
             raise ValueError(
-                f"{method.title}: write a grid as “name = value, value; name = value”."
+                f"{method.title}: write the values as “name = value, value; name = value”."
             )
         parse = method.parameter(name).parse
         words = re.findall(r"[^,\s]+", values)
@@ -55,11 +54,12 @@ def _planned(choices: Choices) -> Experiment:
     keys = [key for key in _data_keys(choices) if key in entries or key in SAMPLES]
     data = [Source.of(entries[key].dataset if key in entries else load_sample(key)) for key in keys]
     for key in form.methods:
-        counts = form.told_count and any(
-            p.name == "n_clusters" for p in method_named(key).parameters
-        )
-        grid = parse_grid(key, form.grids.get(key, ""))
-        arms.append(Arm(key, ({"n_clusters": TRUE_COUNT} if counts else {}) | grid, form.choose))
+        method, shared = method_named(key), {}
+        if method.has_spaces:
+            shared[SPACE.name] = form.space
+        if form.told_count and method.takes("n_clusters"):
+            shared["n_clusters"] = TRUE_COUNT
+        arms.append(Arm(key, shared | parse_grid(key, form.grids.get(key, "")), form.choose))
     return Experiment(tuple(data), tuple(arms), tuple(range(form.seeds)))
 
 
@@ -106,12 +106,21 @@ def _form_controls(workspace: Workspace) -> list[Control]:
         )
         for key in form.methods
     ]
-    last_row = [
-        controls.button("run", "Run", start, primary=True),
+    grids.append(
         controls.select(
-            "seeds", "Seeds", seeds, str(form.seeds), lambda count: change("seeds", int(count))
+            "choose", "With several values", _CHOOSERS, form.choose, partial(change, "choose")
+        )
+    )
+    last_row = [
+        controls.button("run", "Run the experiment", start, primary=True),
+        controls.select(
+            "seeds",
+            "Random seeds",
+            seeds,
+            str(form.seeds),
+            lambda count: change("seeds", int(count)),
         ),
-        controls.select("choose", "Of a grid", _CHOOSERS, form.choose, partial(change, "choose")),
+        controls.select("space", "Methods work on", _SPACES, form.space, partial(change, "space")),
         controls.toggle(
             "told",
             "Tell methods the true number of classes",
@@ -124,7 +133,7 @@ def _form_controls(workspace: Workspace) -> list[Control]:
         controls.tabs("data-sets", data, _data_keys(workspace.choices), partial(flip, "data")),
         controls.text("method-heading", "", label="Methods"),
         controls.tabs("methods", methods, form.methods, partial(flip, "methods")),
-        controls.group("grids", grids, "Parameter grids"),
+        controls.group("grids", grids, "Parameter values to try"),
         controls.group("last", last_row),
     ]
 
@@ -135,30 +144,7 @@ def experiment() -> None:
     controls.panel("experiment", _form_controls(workspace))
     if workspace.started.get("experiment") == choices.experiment:
         task = "Running the experiment"
-        _show(started_work("experiment", task, lambda: run_experiment(_planned(choices), finished)))
-
-
-def _show(report: Report) -> None:
-    items = []
-    for table in report.tables:
-        header, rows = table.laid_out()
-        cells: list[list[str | tuple[str, bool]]] = [
-            [name, *((cell.text, cell.best) for cell in row)] for name, row in rows
-        ]
-        items.append(
-            controls.table(
-                table.score, [f"{table.score}, by {header[0].lower()}", *header[1:]], cells
-            )
+        report = started_work(
+            "experiment", task, lambda: run_experiment(_planned(choices), finished)
         )
-    items += [
-        controls.text(f"protocol-{i}", line, "faint") for i, line in enumerate(protocol(report))
-    ]
-    files = [
-        controls.download("CSV", partial(formats.csv_bytes, report), "table.csv"),
-        controls.download("Markdown", partial(formats.markdown_text, report), "table.md"),
-        controls.download("LaTeX", partial(formats.latex_text, report), "table.tex"),
-        controls.download(
-            "Experiment file", partial(toml_text, report.experiment), "experiment.toml"
-        ),
-    ]
-    controls.panel("report", [controls.group("files", files), *items])
+        show_report(report)

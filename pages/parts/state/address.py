@@ -4,7 +4,9 @@ It never holds a path, anything from an upload, or anything that would bring one
 """
 
 import json
+import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from pages.parts.state import sources
@@ -17,6 +19,10 @@ from peakscope.methods.registry import METHODS, method_named, methods_on
 
 PARTIAL = {"partial": "1"}
 _LONGEST_VALUE = 6000
+# What a link says besides settings. A plug-in's parameter may have one of these names too.
+_OWN_WORDS = re.compile(
+    "own|partial|sample|shape|reading|method|view|step|peeked|segments|colour|show|image|columns"
+)
 
 
 def of_data(entry: OpenData) -> dict[str, str]:
@@ -31,7 +37,7 @@ def of_scene(entry: OpenData, method: Method[Any], settings: Settings) -> dict[s
     link, tab, display = of_data(entry), entry.tab_for(method.key), entry.display
     if link == sources.OWN:
         return link
-    written = {name: _written(method.parameter(name), value) for name, value in settings.items()}
+    written = {_in_link(name): _written(method.parameter(name), v) for name, v in settings.items()}
     if method.key != methods_on(METHODS[method.key].page)[0]:
         written["method"] = method.key
     if tab.view != Tab.view:
@@ -52,6 +58,27 @@ def of_scene(entry: OpenData, method: Method[Any], settings: Settings) -> dict[s
         written["columns"] = ",".join(map(str, display.columns))
     fitting = {name: text for name, text in written.items() if len(text) < _LONGEST_VALUE}
     return link | fitting | ({} if fitting == written and not entry.labels else PARTIAL)
+
+
+def of_comparison(entry: OpenData) -> dict[str, str]:
+    link, display = of_data(entry), entry.display
+    if link != sources.OWN and display.compared_count is not None:
+        link["n_clusters"] = str(display.compared_count)
+    if link != sources.OWN and display.show != Display.show:
+        link["show"] = display.show
+    return link
+
+
+def _with_comparison(entry: OpenData, link: Mapping[str, str]) -> OpenData:
+    number = method_named("dp").number("n_clusters")
+    return entry.with_display(
+        compared_count=number.parse(link["n_clusters"]) if "n_clusters" in link else None,
+        show=link.get("show", Display.show),
+    )
+
+
+def _in_link(name: str) -> str:
+    return f"set.{name}" if _OWN_WORDS.fullmatch(name) else name
 
 
 def _written(parameter: Parameter, value: Any) -> str:
@@ -96,6 +123,8 @@ def follow(workspace: Workspace, link: Mapping[str, str], page: str | None) -> N
             variants = methods_on(METHODS[page].page)
             key = link["method"] if link.get("method") in variants else page
             workspace.use(with_scene(workspace.entry, link, method_named(key)))
+        elif "n_clusters" in link or "show" in link:
+            workspace.update_data(workspace.choices.current, partial(_with_comparison, link=link))
     except (ValueError, TypeError, RecursionError) as error:
         reason = error if isinstance(error, ValueError) else "It is damaged."
         raise ValueError(f"Part of this link cannot be used. {reason}") from None
@@ -119,7 +148,8 @@ def _open_data(workspace: Workspace, link: Mapping[str, str]) -> None:
 def with_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) -> OpenData:
     """`entry` with the settings, tab and display that `link` names."""
     size, width = entry.dataset.size, entry.dataset.X.shape[1]
-    settings = {p.name: _read(p, link[p.name], size) for p in method.parameters if p.name in link}
+    named = {_in_link(parameter.name): parameter for parameter in method.parameters}
+    settings = {p.name: _read(p, link[word], size) for word, p in named.items() if word in link}
     peeked = {
         name: settings[name] for name in link.get("peeked", "").split(",") if name in settings
     }

@@ -108,6 +108,7 @@ class Display:
     image_shape: str | None = None
     typed_classes: tuple[str, ...] = ()
     compared_count: int | None = None
+    compared_columns: tuple[str, ...] = ()
     inspected: int | None = field(default=None, compare=False)
     brush: str | None = field(default=None, compare=False)
     # The method last opened, for a page that shows several.
@@ -169,6 +170,7 @@ class ExperimentForm:
     choose: str = "each"
     seeds: int = 5
     told_count: bool = False
+    space: str = "auto"
 
 
 class OpenLesson(NamedTuple):

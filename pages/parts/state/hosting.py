@@ -21,7 +21,7 @@ from pages.parts.server.startup import listening
 from pages.parts.state.choices import Choices, OpenData
 from pages.parts.state.results import edits_in_force, on_screen
 from pages.parts.state.session import SESSIONS
-from pages.parts.state.sources import OWN
+from pages.parts.state.sources import OFFER, OWN
 from pages.parts.state.store import WORKSPACES
 from pages.parts.state.workspace import Workspace
 from peakscope.cli.serve import LOOPBACK, serve_privately
@@ -89,6 +89,8 @@ class _Host:
         fitting = (method for method in methods if dataset.kind in method.kinds)
         first = next(fitting, None) or first_method_for(dataset.kind)
         self._use(_Watched(Choices().using(entry), method=first.key, on_use=self._use))
+        if not methods:
+            self._latest.started[OFFER] = _DATA_KEY
         key = secrets.token_urlsafe(24)
         WORKSPACES.offer(key, self._for_new_tab)
         listening.wait()

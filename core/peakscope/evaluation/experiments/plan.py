@@ -11,7 +11,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.data.samples import SAMPLES, sample_key
 from peakscope.evaluation.scores import MEANINGS
 from peakscope.methods.contract import Method
-from peakscope.methods.parameters import LabelledRows, Rows, Settings
+from peakscope.methods.parameters import Choice, LabelledRows, Rows, Settings
 from peakscope.methods.registry import method_named
 
 AUTO = "auto"
@@ -61,7 +61,7 @@ class Arm:
             if not values:
                 raise ValueError(f"The list of values for {name} is empty.")
             for value in values:
-                self.method.check(_literal({name: value}, true_count=1))
+                self.method.check(_literal(self.method, {name: value}, true_count=1))
 
     @property
     def method(self) -> Method[Any]:
@@ -102,7 +102,7 @@ class Run:
     @property
     def settings(self) -> dict[str, Any]:
         """Every parameter's value. Raises ValueError if "classes" is asked of unlabelled data."""
-        settings = _literal(self.written, len(self.source.dataset.class_names))
+        settings = _literal(self.arm.method, self.written, len(self.source.dataset.class_names))
         if seed_name := self.arm.seed_name:
             settings[seed_name] = self.seed
         return self.arm.method.check(settings)
@@ -177,8 +177,10 @@ def _shown(value: object) -> str:
     return AUTO if value is None else str(value)
 
 
-def _literal(written: Settings, true_count: int) -> dict[str, Any]:
-    settings = {name: None if value == AUTO else value for name, value in written.items()}
+def _literal(method: Method[Any], written: Settings, true_count: int) -> dict[str, Any]:
+    """A menu may have "auto" as one of its words, as `space` does. Elsewhere it stands for None."""
+    worded = {p.name for p in method.parameters if isinstance(p, Choice) and AUTO in p.options}
+    settings = {n: None if v == AUTO and n not in worded else v for n, v in written.items()}
     if settings.get("n_clusters") == TRUE_COUNT:
         if not true_count:
             raise ValueError(f'n_clusters = "{TRUE_COUNT}" needs data with true labels.')
