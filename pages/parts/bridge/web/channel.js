@@ -6,7 +6,11 @@ const TOKEN = "peakscope-workspace";
 const PATIENCE_MS = 1000; // A drag that has waited this long interrupts the work it waits for.
 const REST_MS = 150; // After a short run, the page runs once no gesture has come for this long.
 const ADDRESS_DELAY_MS = 120;
-const tokenAtLoad = sessionStorage.getItem(TOKEN);
+// The address of an `explore` handle ends in the key to its data, which must not stay in a link.
+const keyInAddress = () => new URLSearchParams(location.hash.slice(1)).get("key");
+const tokenAtLoad = keyInAddress() ?? sessionStorage.getItem(TOKEN);
+if (keyInAddress()) history.replaceState(history.state, "", location.pathname + location.search);
+addEventListener("hashchange", () => keyInAddress() && location.reload());
 
 let post = null;
 let draw = null;
