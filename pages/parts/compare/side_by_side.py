@@ -89,7 +89,7 @@ def side_by_side(entry: OpenData) -> None:
     with st.container():
         if stopped:
             resume = controls.button("resume", "Run the rest", lambda: None, primary=True)
-            controls.panel("stopped", [controls.text("why", "Stopped."), resume], row=True)
+            controls.panel("the-rest", [controls.text("why", "Stopped."), resume], row=True)
     _draw(entry, runs, "stopped" if stopped else "waiting…")
     if runs.waiting and not stopped:
         answer()
