@@ -18,7 +18,7 @@ from peakscope.evaluation.explaining.images import (
     possible_shapes,
     shape_named,
 )
-from peakscope.evaluation.explaining.items import find_rows, item
+from peakscope.evaluation.explaining.items import find_rows, item, nearest_items
 from peakscope.evaluation.explaining.profiles import explain, explain_selection
 from peakscope.evaluation.explaining.unusual import unusual_rows
 
@@ -93,6 +93,21 @@ def test_texts_get_their_words_and_can_be_searched():
     assert find_rows(data, "STOLEN card").tolist() == list(range(0, 200, 2))
 
 
+def test_names_read_as_words_and_differ():
+    labels = np.repeat(np.arange(4), 50)
+    plan = np.array(["monthly", "no", "B", "B"])[labels]
+    frame = pd.DataFrame({"plan": plan, "pets": np.where(labels == 3, "yes", "no")})
+    data = load(frame, roles={"plan": "feature", "pets": "feature"})
+    names = [profile.name for profile in explain(data, labels).profiles]
+    assert names == ["Monthly, no pets", "No plan, no pets", "Plan: B, no pets", "Pets, plan: B"]
+
+
+def test_the_nearest_items_are_those_of_a_literal_search():
+    data = people()
+    assert nearest_items(data, 17).tolist() == cdist(data.X, data.X)[17].argsort()[1:6].tolist()
+    assert nearest_items(Dataset(np.ones((1, 2))), 0).tolist() == []
+
+
 def test_digits_are_shown_as_images():
     digits = load_sample("digits")
     shape = guessed_shape(digits)
@@ -131,7 +146,7 @@ def test_unusual_rows_are_ranked_as_a_literal_search_ranks_them_with_their_cause
     spacing = np.sort(cdist(data.X, data.X))[:, 1:6].mean(axis=1)
     assert [each.row for each in found] == np.argsort(-spacing)[:10].tolist()
     (tall,) = [each for each in found if each.row == 17]
-    assert tall.reasons[0].startswith("height 1750, where")
+    assert tall.reasons[0].startswith("height 1750 (nearest rows: 1")
     assert item(data, 17).title == "person 17"
 
 

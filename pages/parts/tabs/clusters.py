@@ -1,6 +1,5 @@
 """The tab that says what each cluster is, and sets the clusters against the true classes."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -39,8 +38,7 @@ def show_clusters(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
 def _figures(plan: PagePlan[Any], page: ResultPage[Any]) -> list[Figure]:
     figures = [page.in_depth(plan.pictures(page)[0])]
     if found := confusion(page.dataset, page.outcome):
-        matrix = confusion_matrix(found, bool(page.result.class_names))
-        figures.append(replace(matrix, weight=figures[0].weight / 2))
+        figures.append(confusion_matrix(found, bool(page.result.class_names)))
     return figures
 
 

@@ -1,5 +1,6 @@
 """How each cluster differs from everyone, column by column."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,9 @@ from peakscope.runtime.arrays import Floats, Ints
 
 _MOST_LEVELS = 4
 _RANKED_VALUES = 2000
+_YES, _NO = ("1", "yes", "true"), ("0", "no", "false")
+# Values that say nothing without their column's name, as numbers and short codes do not either.
+_GRADES = ("low", "medium", "high", "small", "large", "good", "bad", "other", "none", "unknown")
 _QUANTILES = np.array([0.5, 0.25, 0.75])
 
 
@@ -50,10 +54,18 @@ class Contrast:
         return " to ".join(map(self.variable.written, self.quartiles[place]))
 
     def phrase(self, place: int) -> str:
-        """Such as "high income" or "contract: monthly"."""
-        above = self.effect[place] > 0
+        """Such as "high income", "no partner", "monthly" or "grade: B"."""
+        above, name = self.effect[place] > 0, self.variable.name
         if not isinstance(self.variable, Numeric):
-            return self.title if above else f"{self.variable.name}: not {self.level}"
+            level = str(self.level)
+            if {each.lower() for each in self.variable.levels} <= {*_YES, *_NO}:
+                return name if above == (level.lower() in _YES) else f"no {name}"
+            if not above:
+                return f"{name}: not {level}"
+            if level.lower() == "no":
+                return f"no {name}"
+            is_plain = re.search(r"[^\W\d_]{3}", level) and level.lower() not in (*_YES, *_GRADES)
+            return level if is_plain else self.title
         high, low = ("late", "early") if self.variable.is_date else ("high", "low")
         return f"{high if above else low} {self.title}"
 
@@ -112,7 +124,7 @@ def _of_levels(variable: Categorical, rows: Ints, groups: Sequence[Ints]) -> lis
     )
     effects = shares[:-1] - shares[-1]
     if size == 3 and np.isclose(shares[-1].sum(), 1):  # One value of two says it all.
-        shown = [1 if variable.levels[1].lower() in ("1", "yes", "true") else shares[-1].argmin()]
+        shown = [1 if variable.levels[1].lower() in _YES else shares[-1].argmin()]
     else:
         # Each cluster's most telling value, then the next most telling overall.
         telling = np.argsort(-np.abs(effects).max(axis=0), kind="stable")[:_MOST_LEVELS]

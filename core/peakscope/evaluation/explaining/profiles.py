@@ -167,12 +167,18 @@ def _some(rows: Ints, at_most: int) -> Ints:
 
 
 def _traits(contrasts: list[Contrast], place: int) -> list[Contrast]:
-    """The strongest first, and one for each column; what a category is before what it is not."""
+    """The strongest first; what a category is before what it is not.
+
+    There is one for each column, unless there is only one column.
+    """
 
     def strength(contrast: Contrast) -> float:
         effect = float(contrast.effect[place])
         return abs(effect) if contrast.level is None or effect > 0 else -effect / 2
 
+    if len({contrast.variable for contrast in contrasts}) == 1 and contrasts[0].level is not None:
+        held = [each for each in contrasts if each.effect[place] >= _LEAST_EFFECT]
+        return sorted(held, key=strength, reverse=True)
     by_column: dict[str, Contrast] = {}
     for contrast in sorted(contrasts, key=strength, reverse=True):
         if abs(contrast.effect[place]) >= _LEAST_EFFECT:
@@ -205,8 +211,11 @@ def _name(
     if by_features:
         naming = [trait for trait in traits if trait.variable.is_feature][: _NAMING_TRAITS + more]
         return ", ".join(trait.phrase(place) for trait in naming)
-    most = (trait for trait in traits if trait.level is not None and trait.typical[place] > 0.5)
-    return next((f"mostly {trait.variable.name} {trait.level}" for trait in most), "")
+    held = [each for each in traits if each.level is not None and each.effect[place] > 0]
+    if most := [trait for trait in held if trait.typical[place] > 0.5]:
+        return f"mostly {most[0].phrase(place)}"
+    mixed = [trait.phrase(place) for trait in held if trait.variable is held[0].variable]
+    return f"mix of {' and '.join(mixed[: _NAMING_TRAITS + more])}" if len(mixed) > 1 else ""
 
 
 def _members(

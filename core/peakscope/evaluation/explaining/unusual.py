@@ -18,8 +18,10 @@ _SCREENING_WORK = 10**9  # rows × reference rows × features
 _FEWEST_REFERENCE_ROWS, _MOST_REFERENCE_ROWS = 50, 5000
 _SHORTLISTED, _TYPICAL_ROWS = 200, 100
 _MOST_REASONS = 3
-_LEAST_DEPARTURE = 1  # In deviations of the whole column.
+_LEAST_SHARE = 0.5  # Of the strongest reason, for another to be given.
 _RARE_SHARE = 0.05
+
+Departure = tuple[float, str]  # Its size, in deviations of the whole column, and its words.
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class UnusualRow:
     row: int
     ratio: float
     reasons: tuple[str, ...]
-    nearest: int
+    nearest: tuple[int, ...]
 
     @property
     def text(self) -> str:
@@ -58,7 +60,7 @@ def unusual_rows(dataset: Dataset, count: int = 10) -> tuple[UnusualRow, ...]:
             int(candidates[i]),
             spacing[i] / usual,
             _reasons(dataset, candidates[i], index[i]),
-            int(index[i, 0]),
+            tuple(index[i].tolist()),
         )
         for i in ranked
         if spacing[i] > usual
@@ -88,25 +90,37 @@ def _reasons(dataset: Dataset, row: int, neighbours: Ints) -> tuple[str, ...]:
     """The features in which it departs most from its own nearest rows."""
     departures = []
     for variable in variables_of(dataset):
-        if not variable.is_feature:
-            continue
-        if isinstance(variable, Numeric):
-            own, theirs = variable.values[row], variable.values[neighbours]
-            if (
-                np.isfinite(own)
-                and np.isfinite(theirs).any()
-                and (deviation := _deviation(variable))
-            ):
-                centre = float(np.nanmedian(theirs))
-                words = f"{variable.written(own)}, where they have {variable.written(centre)}"
-                departures.append((abs(own - centre) / deviation, f"{variable.name} {words}"))
-        elif (code := variable.codes[row]) >= 0 and (
-            share := _shares(variable)[code]
-        ) < _RARE_SHARE:
-            words = f"{variable.name} is {variable.levels[code]}, as in only {share:.1%} of rows"
-            departures.append((_LEAST_DEPARTURE - np.log10(share), words))
-    strongest = sorted(departures, reverse=True)[:_MOST_REASONS]
-    return tuple(words for size, words in strongest if size >= _LEAST_DEPARTURE)
+        if isinstance(variable, Numeric) and variable.is_feature:
+            departures.append(_in_a_number(variable, row, neighbours))
+        elif isinstance(variable, Categorical) and variable.is_feature:
+            departures.append(_in_a_category(variable, row, neighbours))
+    strongest = sorted(filter(None, departures), reverse=True)[:_MOST_REASONS]
+    return tuple(words for size, words in strongest if size >= _LEAST_SHARE * strongest[0][0] > 0)
+
+
+def _in_a_number(variable: Numeric, row: int, neighbours: Ints) -> Departure | None:
+    own, theirs = variable.values[row], variable.values[neighbours]
+    theirs = theirs[np.isfinite(theirs)]
+    if not (np.isfinite(own) and len(theirs) and (deviation := _deviation(variable))):
+        return None
+    centre = float(np.median(theirs))
+    words = f"{variable.name} {variable.written(own)} (nearest rows: {variable.written(centre)})"
+    return abs(own - centre) / deviation, words
+
+
+def _in_a_category(variable: Categorical, row: int, neighbours: Ints) -> Departure | None:
+    """A value that most of its neighbours lack counts as up to a deviation, a rare one as more."""
+    if (code := variable.codes[row]) < 0:
+        return None
+    own, share = f"{variable.name}: {variable.levels[code]}", _shares(variable)[code]
+    if share < _RARE_SHARE:
+        rarity = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
+        return 1 - np.log10(share), f"{own} ({rarity} of all rows)"
+    theirs = variable.codes[neighbours]
+    usual, unlike = np.bincount(theirs + 1).argmax() - 1, float(np.mean(theirs != code))
+    if usual in (code, -1):
+        return None
+    return unlike, f"{own} (nearest rows: {variable.levels[usual]})"
 
 
 @stage

@@ -130,6 +130,7 @@ function profile({ label }, report) {
     setText(size, `${spec.size} · ${spec.share}`);
     Object.assign(name, { placeholder: spec.unnamed, disabled: !spec.nameable, ariaLabel: `Name of ${spec.unnamed}` });
     if (!name.dataset.edited && !spec.behind) name.value = spec.name;
+    name.title = spec.name;
     take.hidden = !spec.suggestion || Boolean(spec.name);
     setText(take, spec.suggestion);
     fill(spec.body);

@@ -30,16 +30,17 @@ def show_unusual(page: ResultPage[Any]) -> None:
 def _ranked(page: ResultPage[Any]) -> Spec:
     ranked, rows = unusual_rows(page.dataset), []
     for each in ranked:
-        # Where no column accounts for it, the nearest row shows how little is like it.
+        # Where no column accounts for it, the nearest rows show how little is like it.
         reasons = () if page.image_shape else each.reasons
+        nearest = each.nearest if page.image_shape else () if reasons else each.nearest[:1]
         rows.append(
             {
                 "item": members(page, [each.row])[0],
                 "group": page.clusters.name_of(int(page.edited.labels[each.row])),
                 "ratio": f"{each.ratio:,.1f}×",
                 "length": _LONGEST_BAR * each.ratio / ranked[0].ratio,
-                "reasons": "; ".join(reasons),
-                "nearest": members(page, [] if reasons else [each.nearest]),
+                "reasons": " · ".join(reasons),
+                "nearest": members(page, nearest),
             }
         )
     return {"rows": rows}
