@@ -113,6 +113,8 @@ def test_what_stands_out_in_a_step_is_drawn_large(server):
     with Caller(server.url, "spectral?sample=rings&view=steps&step=3") as caller:
         sizes = figure(caller, "embedding", "step")["markers"][0]["texts"]
         assert sum(int(size.split()[0]) for size in sizes) == load_sample("rings").size
+        step(caller, "Affinity matrix")
+        assert "√weight" in str(figure(caller, "affinity-sorted", "step")["legend"])
 
 
 def test_feedback_is_not_scored_against_its_marks_and_ranks_nothing_in_vain(server):

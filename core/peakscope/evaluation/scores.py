@@ -44,6 +44,7 @@ LOWER_IS_BETTER = ("Davies–Bouldin",)
 # scikit-learn's AMI, Davies–Bouldin and Calinski–Harabasz take time in proportion to
 # rows × clusters. Past these products, about a second's work, they get a sample.
 _AMI_WORK, _SHAPE_WORK, _FEWEST_SAMPLED = 10**7, 2 * 10**8, 3000
+_SHAPE_CELLS = 2**23  # scikit-learn's scores cannot be stopped, and a slider would wait for them.
 
 
 @dataclass(frozen=True)
@@ -159,6 +160,7 @@ def _centroid_scores(dataset: Dataset, labels: Ints) -> tuple[Score, ...]:
     clustered = np.flatnonzero(labels >= 0)
     count = max(1, int(np.count_nonzero(np.bincount(labels[clustered]))))
     affordable = _SHAPE_WORK // count if count <= _FEWEST_SAMPLED else _FEWEST_SAMPLED
+    affordable = min(affordable, max(_SHAPE_CELLS // dataset.X.shape[1], _FEWEST_SAMPLED))
     rows = clustered[sampled_rows(len(clustered), affordable)]
     found = labels[rows]
     if not 1 < len(np.unique(found)) < len(rows):

@@ -1,6 +1,7 @@
 """Translates a figure into what the browser draws: plotly.js traces and canvas layers."""
 
 import html
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -143,6 +144,8 @@ def _heat_trace(figure: Figure, heat: Heat) -> Spec:
         cells = [[f"{v:{heat.text_format}}" if v == v else "" for v in row] for row in heat.values]
         trace |= {"text": cells, "texttemplate": "%{text}", "xgap": 2, "ygap": 2}
         trace |= {"textfont": {"size": 11}}
+        if heat.colours != RAMP:  # plotly.js would choose the text's colour as if on white.
+            trace["textfont"] = {"size": 11, "color": "ink"}
     return trace
 
 
@@ -172,8 +175,16 @@ def _markers(figure: Figure, markers: Markers) -> Spec:
 
 def _legend(figure: Figure) -> list[Entry]:
     entries = legend_of(figure)
-    gradient = f"linear-gradient(to right, {', '.join(RAMP)})"
     for dots in figure.of(Dots):
         if ends := dots.colouring.ramp_ends:
-            entries.append(Entry(" to ".join(ends), gradient))
+            entries.append(_scale(" to ".join(ends), RAMP))
+    for heat in figure.of(Heat):
+        known = heat.values[np.isfinite(heat.values)]
+        if len(known) and not heat.text_format:
+            low = known.min() if heat.floor is None else heat.floor
+            entries.append(_scale(f"{heat.name} {low:.3g} to {known.max():.3g}", heat.colours))
     return entries
+
+
+def _scale(name: str, colours: Sequence[str]) -> Entry:
+    return Entry(name, f"linear-gradient(to right, {', '.join(colours)})")

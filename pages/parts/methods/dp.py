@@ -29,6 +29,7 @@ _DENSITY = {
 _FRAMES = (0.1, 0.25, 0.45, 0.7, 1.0)
 _FEWEST_STANDING_OUT, _MOST_STANDING_OUT = 3, 30
 _MOST_OUTLINED = 500
+_SHORT_OF_MASTER = 0.95  # Or the master's dot would hide the arrow's head.
 
 
 def steps(page: Page) -> list[Step]:
@@ -149,7 +150,8 @@ def _masters(page: Page) -> list[Figure]:
     result, at, tops = page.result, page.positions, _standing_out(page)
     lines, hint = arrows(at, result.master, result.ranking)
     tops = tops[result.master[tops] >= 0]
-    ends = at.ends(tops, result.master[tops])
+    x0, y0, x1, y1 = at.ends(tops, result.master[tops])
+    ends = x0, y0, x0 + _SHORT_OF_MASTER * (x1 - x0), y0 + _SHORT_OF_MASTER * (y1 - y0)
     long = Segments(*ends, width=2.2, opacity=0.9, arrows=True, on_top=True)
     layers, colouring = (lines, long, _enlarged(page, at.x, at.y)), by_value(result.rho, "ρ")
     return [page.scatter(*layers, colouring=colouring, title="Masters", hint=hint)]

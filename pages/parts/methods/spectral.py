@@ -114,13 +114,13 @@ def embedding(page: Page, means: bool = False, colouring: Colouring | None = Non
     labels, width = page.result.labels, page.result.embedding.shape[1]
     x, y = _flattened(page.result.embedding)
     (mean_x, across), (mean_y, up) = _clumps(x, labels), _clumps(y, labels)
-    layers = [Markers(mean_x, mean_y, symbol="ring", radius=12)] if means else []
+    layers = [Markers(mean_x, mean_y, symbol="ring", radius=10)] if means else []
     specks = np.flatnonzero(across + up < _SPECK**2)
     if 0 < len(specks) <= _MOST_SPECKS:
         rows = np.array([np.argmax(labels == speck) for speck in specks])
         sizes = [counted(int(size), "row") for size in np.bincount(labels)[specks]]
         colours = [MUTED] if colouring else page.markers(rows, x, y).colours
-        layers.append(Markers(mean_x[specks], mean_y[specks], colours, radius=8, texts=sizes))
+        layers.append(Markers(mean_x[specks], mean_y[specks], colours, radius=9, texts=sizes))
     name = "eigenvector" if width <= 2 else "PC"
     return page.linked(
         Positions(x, y, Axis(f"{name} 1"), Axis(f"{name} 2"), identity(page.dataset)),

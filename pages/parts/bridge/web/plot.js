@@ -77,7 +77,9 @@ export class Plot {
     layout.modebar = { bgcolor: theme.paper, color: "#8a8f99", activecolor: theme.accent };
     if (this.drawn === (this.drawn = JSON.stringify([traces, layout]))) return false;
     const first = !this.graph.layout;
-    Plotly.react(this.graph, structuredClone(traces), layout, this.configuration());
+    const themed = structuredClone(traces);
+    for (const { textfont } of themed) if (textfont?.color === "ink") textfont.color = theme.ink;
+    Plotly.react(this.graph, themed, layout, this.configuration());
     if (first) this.listen();
     this.measure(this.graph.layout);
     return true;
