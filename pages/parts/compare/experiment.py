@@ -13,6 +13,7 @@ from pages.parts.state.session import session
 from pages.parts.state.work import started_work
 from pages.parts.state.workspace import Workspace
 from peakscope.data.samples import SAMPLES, load_sample
+from peakscope.data.table import distinct_names
 from peakscope.evaluation.experiments.plan import AUTO, TRUE_COUNT, Arm, Experiment, Source
 from peakscope.evaluation.experiments.running import run_experiment
 from peakscope.methods.parameters import Choice, Number
@@ -53,6 +54,8 @@ def _planned(choices: Choices) -> Experiment:
     form, entries, arms = choices.experiment, choices.data, []
     keys = [key for key in _data_keys(choices) if key in entries or key in SAMPLES]
     data = [Source.of(entries[key].dataset if key in entries else load_sample(key)) for key in keys]
+    names = distinct_names(choices.titles()[key] for key in keys)  # Files may be namesakes.
+    data = [replace(source, name=name) for source, name in zip(data, names, strict=True)]
     for key in form.methods:
         method, shared = method_named(key), {}
         if method.has_spaces:
