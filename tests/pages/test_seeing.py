@@ -115,7 +115,7 @@ def test_clusters_are_explained_in_the_files_units_and_take_their_names_in_one_s
         caller.send_all(*({"target": "explained", **each} for each in (typed, take_all))).wait()
         names = [entry["name"] for entry in scatter(caller, "described")["legend"]]
         assert (names[rich], names[1 - rich]) == (suggested, "Tenants")
-        saved = pd.read_csv(io.BytesIO(caller.download("Labels")))
+        saved = pd.read_csv(io.BytesIO(caller.download("Download labels")))
         assert saved["cluster_name"].tolist() == np.where(RICH, suggested, "Tenants").tolist()
         caller.set("undo", True, "history")
         assert {each["name"] for each in content(caller, "profiles")["clusters"]} == {"", "Tenants"}

@@ -38,7 +38,7 @@ def box(caller, path):
 def test_a_download_has_the_gestures_before_it_and_not_those_after(server):
     with Caller(server.url) as caller:
         saved = caller.download(
-            "Labels", after=[setting("n_clusters", 9)], before=[setting("n_clusters", 2)]
+            "Download labels", after=[setting("n_clusters", 9)], before=[setting("n_clusters", 2)]
         )
         assert pd.read_csv(io.BytesIO(saved))["cluster"].nunique() == 9
         assert len(set(caller.labels)) == 2
@@ -107,7 +107,7 @@ def test_a_painting_survives_clear_and_what_is_shown_is_clustered(server):
 def test_a_scene_waits_through_a_wrong_file(server):
     with Caller(server.url) as author, Caller(server.url) as reader:
         author.upload("a %22q%22.csv", TABLE.encode()).set("n_clusters", 4)
-        scene = author.set("view", "save", "toolbar").download("Scene", "save-scene")
+        scene = author.set("view", "save", "toolbar").download("Download scene", "save-scene")
         assert rb"a \"q\".csv" in scene
         assert (
             "other data"

@@ -136,7 +136,7 @@ def test_classes_can_be_renamed_and_removed_and_unsure_rows_are_faint(server):
             caller.send("pictures", figure="scatter", gesture="click", row=row, x=0, y=0).wait()
         np.testing.assert_array_equal(figure(caller)["dots"][0]["opacity"] < 0.5, X[:, 0] > 60)
         caller.set("rename-class", "birds")
-        saved = pd.read_csv(io.BytesIO(caller.download("Labels")))
+        saved = pd.read_csv(io.BytesIO(caller.download("Download labels")))
         assert "birds" in saved.iloc[1].tolist()
         caller.set("remove-class", True)
         assert [name for name, _ in caller.controls("tabs")["brush"]["options"]] == ["", "A"]

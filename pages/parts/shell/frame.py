@@ -10,6 +10,7 @@ from pages.parts.bridge import controls
 from pages.parts.bridge.channel import answer, end_download, open_channel, receive
 from pages.parts.server.warmup import first_picture
 from pages.parts.shell import lessons
+from pages.parts.shell.breadcrumb import breadcrumb, no_reading_choices
 from pages.parts.shell.data_picker import pick_data
 from pages.parts.shell.messages import failure, show_messages
 from pages.parts.state import address, sources
@@ -59,6 +60,7 @@ def frame(pages: Mapping[str, Page], current: Page) -> None:
     with st.container(key="problem"):
         show_messages(state)
         lessons.banner(state, page)
+        breadcrumb(state)
     _draw(run, current)
 
     first_picture.set()
@@ -73,7 +75,10 @@ def frame(pages: Mapping[str, Page], current: Page) -> None:
 
 def _draw(run: PageRun, current: Page) -> None:
     try:
-        current.run()
+        if run.session.page == "data" and run.session.workspace.entry.within:
+            no_reading_choices(run.session)
+        else:
+            current.run()
     except Stopped:
         resume = controls.button("resume", "Resume", lambda: None, primary=True)
         controls.panel(

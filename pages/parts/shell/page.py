@@ -187,6 +187,11 @@ class ResultPage(SettingsPage[ResultType]):
         """For what explains the method, which knows nothing of the edits."""
         return replace(self, entry=self.entry.with_method(self.method.key, edits=Edits()))
 
+    def title_of(self, label: int) -> str:
+        """Of a cluster or a class."""
+        classes = self.result.class_names
+        return classes[label] if classes and label >= 0 else self.edited.title(label)
+
     def edit(self, change: Callable[[Edits, Ints], Edits]) -> None:
         """`change` is given the edits so far and the labels on show."""
         self.change_choices(edits=change(self.latest_choices.edits, self.edited.labels))
@@ -296,15 +301,6 @@ class ResultPage(SettingsPage[ResultType]):
     @property
     def selected_rows(self) -> Ints | None:
         return None if self.display.selected is None else self.display.selected.rows
-
-    @cached_property
-    def selected_cluster(self) -> int | None:
-        """The cluster on show whose rows are just the selected ones, if there is one."""
-        if (selected := self.display.selected) is None:
-            return None
-        labels = self.edited.labels
-        label = int(labels[selected.rows[0]])
-        return label if np.array_equal(np.flatnonzero(labels == label), selected.rows) else None
 
     def linked(
         self,

@@ -9,10 +9,21 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from pages.parts.state import sources
+import numpy as np
+
+from pages.parts.state import going_in, sources
 from pages.parts.state.choices import Display, OpenData, Tab
+from pages.parts.state.row_runs import (
+    MOST_WRITTEN_ROWS,
+    read_edits,
+    rows_in,
+    runs_of,
+    written_edits,
+)
 from pages.parts.state.workspace import Workspace
 from peakscope.data.reading import Reading
+from peakscope.evaluation.edits import Edits
+from peakscope.evaluation.selection import Subset
 from peakscope.methods.contract import Method
 from peakscope.methods.parameters import LabelledRows, Parameter, Rows, Settings
 from peakscope.methods.registry import METHODS, method_named, methods_on
@@ -21,7 +32,8 @@ PARTIAL = {"partial": "1"}
 _LONGEST_VALUE = 6000
 # What a link says besides settings. A plug-in's parameter may have one of these names too.
 _OWN_WORDS = re.compile(
-    "own|partial|sample|shape|reading|method|view|step|peeked|segments|colour|show|image|columns"
+    "own|partial|sample|shape|reading|within|method|view|step|peeked|segments|edits|"
+    "colour|show|image|columns"
 )
 
 
@@ -29,15 +41,26 @@ def of_data(entry: OpenData) -> dict[str, str]:
     link = dict(entry.link)
     if "sample" in link and entry.source and (choices := entry.dataset.reading.given()):
         link["reading"] = json.dumps(choices, separators=(",", ":"))
+    if isinstance(entry.dataset, Subset) and link != sources.OWN:
+        rows = entry.dataset.rows
+        runs = runs_of(rows.tolist()) if len(rows) <= MOST_WRITTEN_ROWS else ""
+        link |= {"within": runs} if _fits(runs) else PARTIAL
     return link
+
+
+def _fits(text: str) -> bool:
+    """An empty text stands for what was too large to write."""
+    return 0 < len(text) < _LONGEST_VALUE
 
 
 def of_scene(entry: OpenData, method: Method[Any], settings: Settings) -> dict[str, str]:
     """`settings` are those in force that a page would not open on."""
     link, tab, display = of_data(entry), entry.tab_for(method.key), entry.display
-    if link == sources.OWN:
+    if link == sources.OWN or "partial" in link:  # The rest would be taken for other rows'.
         return link
     written = {_in_link(name): _written(method.parameter(name), v) for name, v in settings.items()}
+    if edits := entry.choices_for(method.key).edits:
+        written["edits"] = written_edits(edits)
     if method.key != methods_on(METHODS[method.key].page)[0]:
         written["method"] = method.key
     if tab.view != Tab.view:
@@ -56,7 +79,7 @@ def of_scene(entry: OpenData, method: Method[Any], settings: Settings) -> dict[s
         written["image"] = display.image_shape
     if display.columns != Display.columns:
         written["columns"] = ",".join(map(str, display.columns))
-    fitting = {name: text for name, text in written.items() if len(text) < _LONGEST_VALUE}
+    fitting = {name: text for name, text in written.items() if _fits(text)}
     return link | fitting | ({} if fitting == written and not entry.labels else PARTIAL)
 
 
@@ -82,36 +105,24 @@ def _in_link(name: str) -> str:
 
 
 def _written(parameter: Parameter, value: Any) -> str:
-    """Rows as runs ("3-9,12") and each class name once, so that a lasso fits in an address."""
+    """Rows as runs, and each class name once."""
     if isinstance(parameter, LabelledRows):
         names = sorted({name for _, name in value})
-        classes = {name: _runs([row for row, its in value if its == name]) for name in names}
+        classes = {name: runs_of([row for row, its in value if its == name]) for name in names}
         return json.dumps(classes, ensure_ascii=False, separators=(",", ":"))
-    return _runs(value) if isinstance(parameter, Rows) else str(value)
-
-
-def _runs(rows: list[int]) -> str:
-    members = set(rows)
-    firsts = [row for row in rows if row - 1 not in members]
-    lasts = [row for row in rows if row + 1 not in members]
-    return ",".join(str(a) if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True))
-
-
-def _rows(runs: str, size: int) -> set[int]:
-    ends = [[int(end) for end in run.split("-")] for run in runs.split(",")]
-    if max(map(max, ends)) >= size or sum(run[-1] - run[0] + 1 for run in ends) > size:
-        raise ValueError("It names rows that the data does not have.")
-    return {row for run in ends for row in range(run[0], run[-1] + 1)}
+    return runs_of(value) if isinstance(parameter, Rows) else str(value)
 
 
 def _read(parameter: Parameter, text: str, size: int) -> Any:
     if isinstance(parameter, LabelledRows):
         classes = dict(json.loads(text))
         return parameter.check(
-            {row: c for c, runs in classes.items() for row in _rows(str(runs), size)}
+            {row: c for c, runs in classes.items() for row in rows_in(str(runs), size)}
         )
     return (
-        parameter.check(_rows(text, size)) if isinstance(parameter, Rows) else parameter.parse(text)
+        parameter.check(rows_in(text, size))
+        if isinstance(parameter, Rows)
+        else parameter.parse(text)
     )
 
 
@@ -122,6 +133,9 @@ def follow(workspace: Workspace, link: Mapping[str, str], page: str | None) -> N
         if page and "own" not in link:
             variants = methods_on(METHODS[page].page)
             key = link["method"] if link.get("method") in variants else page
+            if "within" in link:
+                rows = np.array(rows_in(link["within"], workspace.entry.dataset.size), np.int64)
+                going_in.go_in(workspace, workspace.entry, key, rows)
             workspace.use(with_scene(workspace.entry, link, method_named(key)))
         elif "n_clusters" in link or "show" in link:
             workspace.update_data(workspace.choices.current, partial(_with_comparison, link=link))
@@ -130,8 +144,8 @@ def follow(workspace: Workspace, link: Mapping[str, str], page: str | None) -> N
         raise ValueError(f"Part of this link cannot be used. {reason}") from None
     if "partial" in link:
         raise ValueError(
-            "This link lacks something that an address cannot hold: a very large selection, or "
-            "labels from a second file. A scene file, from the Save tab, holds everything."
+            "This link lacks something that an address cannot hold: a very large selection or "
+            "edit, or labels from a second file. A scene file, from the Save tab, holds everything."
         )
 
 
@@ -153,10 +167,11 @@ def with_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) ->
     peeked = {
         name: settings[name] for name in link.get("peeked", "").split(",") if name in settings
     }
+    edits = read_edits(link["edits"], size) if "edits" in link else Edits()
     x, y = (min(max(int(column), 0), width - 1) for column in link.get("columns", "0,1").split(","))
     return (
         entry.with_method(method.key, settings=settings, picked_under=None, by_true_labels=peeked)
-        .with_method(method.key, as_segments="segments" in link)
+        .with_method(method.key, as_segments="segments" in link, edits=edits, scene=None)
         .with_tab(method.key, view=link.get("view", Tab.view), step=int(link.get("step", Tab.step)))
         .with_display(
             variant=method.key,

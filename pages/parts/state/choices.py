@@ -115,6 +115,20 @@ class Display:
     variant: str = field(default="", compare=False)
 
 
+@dataclass(frozen=True, eq=False)
+class Within:
+    """A selection that was gone into: `rows` of the data `key`, picked on the page of `method`.
+
+    `dataset` is that data as it was read then.
+    """
+
+    key: str
+    dataset: Dataset
+    method: str
+    rows: Ints
+    name: str
+
+
 @dataclass(frozen=True)
 class OpenData:
     """One data set in the picker. Its reading choices are `dataset.reading`.
@@ -133,6 +147,7 @@ class OpenData:
     methods: Mapping[str, MethodChoices] = field(default_factory=dict)
     display: Display = Display()
     tabs: Mapping[str, Tab] = field(default_factory=dict, compare=False)
+    within: Within | None = None
 
     def choices_for(self, method: str) -> MethodChoices:
         return self.methods.get(method, MethodChoices())
@@ -153,7 +168,7 @@ class OpenData:
 
     @property
     def sample(self) -> str | None:
-        return self.link.get("sample")
+        return None if self.within else self.link.get("sample")
 
     @property
     def is_upload(self) -> bool:
@@ -211,10 +226,28 @@ class Choices:
         return titles | {key: sample.title for key, sample in SAMPLES.items()}
 
     def with_data(self, entry: OpenData) -> "Choices":
-        return replace(self, data={**self.data, entry.key: entry})
+        return self._holding({**self.data, entry.key: entry})
 
     def without_data(self, key: str) -> "Choices":
-        return replace(self, data={other: its for other, its in self.data.items() if other != key})
+        return self._holding({other: its for other, its in self.data.items() if other != key})
+
+    def _holding(self, data: Mapping[str, OpenData]) -> "Choices":
+        """Selections go when the data that they came from is closed or read anew."""
+
+        def stands(entry: OpenData) -> bool:
+            if entry.within is None:
+                return True
+            outer = data.get(entry.within.key)
+            return outer is not None and outer.dataset is entry.within.dataset and stands(outer)
+
+        kept = {key: entry for key, entry in data.items() if stands(entry)}
+        if self.current in data.keys() - kept.keys():
+            return replace(self, data=kept, current=self.path_to(self.entry)[0].key)
+        return replace(self, data=kept)
+
+    def path_to(self, entry: OpenData) -> list[OpenData]:
+        """From the whole data down to `entry`, through the selections that it lies in."""
+        return [*self.path_to(self.data[entry.within.key]), entry] if entry.within else [entry]
 
     def using(self, entry: OpenData) -> "Choices":
         """With `entry` in use, and on show on the Data page."""

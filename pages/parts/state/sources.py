@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pages.parts.state import going_in
 from pages.parts.state.choices import MADE_ON_TAB, OpenData, Stroke, chosen_settings
 from pages.parts.state.rereading import carried_over
 from pages.parts.state.workspace import Question, Workspace
@@ -19,6 +20,7 @@ from peakscope.data.reading import Reading
 from peakscope.data.samples import SAMPLES, load_sample, sample_path
 from peakscope.data.shapes import SHAPES
 from peakscope.evaluation.scene import FORMAT, Scene, SceneError
+from peakscope.evaluation.selection import Subset, whole_of
 from peakscope.methods.parameters import Number, check_settings
 from peakscope.methods.registry import method_named
 from peakscope.runtime.arrays import Floats, Ints
@@ -188,9 +190,10 @@ def _open_scene(workspace: Workspace) -> str | None:
         files.get(scene.labels.digest if scene.labels else ""),
     )
     try:
-        dataset = scene.dataset(data, labels)
+        clustered = scene.dataset(data, labels)
     except SceneError as error:
         raise SceneError(f"{error} Upload it, and the scene opens.") from None
+    dataset = whole_of(clustered)
     if scene.sample:
         entry = opened.get(scene.sample) or sample_entry(scene.sample)
     else:
@@ -200,14 +203,23 @@ def _open_scene(workspace: Workspace) -> str | None:
     if (present.resolved, present.labels_digest) != (dataset.resolved, dataset.labels_digest):
         read_anew = replace(entry, dataset=dataset, source=source_of(entry), labels=labels)
         entry, notice = carried_over(entry, read_anew)
-    settings = chosen_settings(method_named(scene.method), scene.settings)
-    peeked = {name: settings.get(name) for name in scene.chosen_by_labels}
-    entry = entry.with_method(
-        scene.method, settings=settings, picked_under=None, by_true_labels=peeked
-    )
-    workspace.use(entry.with_tab(scene.method, view="explore"))
+    workspace.use(entry)
+    if isinstance(clustered, Subset):
+        going_in.go_in(workspace, entry, scene.method, clustered.rows)
+    workspace.use(_as_saved(workspace.entry, scene))
     workspace.scene, workspace.scene_files, workspace.notice = None, (), notice
     return scene.method
+
+
+def _as_saved(entry: OpenData, scene: Scene) -> OpenData:
+    settings = chosen_settings(method_named(scene.method), scene.resolved_settings)
+    peeked = {name: settings.get(name) for name in scene.chosen_by_labels}
+    return (
+        entry.with_method(scene.method, settings=settings, picked_under=None, by_true_labels=peeked)
+        .with_method(scene.method, edits=scene.edits, scene=scene)
+        .with_tab(scene.method, view="explore")
+        .with_display(image_shape=scene.image_shape)
+    )
 
 
 def source_of(entry: OpenData) -> ParsedFile:

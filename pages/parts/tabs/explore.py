@@ -18,6 +18,7 @@ from pages.parts.state.session import this_run
 from pages.parts.state.work import work
 from pages.parts.tabs.inspector import inspect
 from pages.parts.tabs.scores import show_scores
+from pages.parts.tabs.selection import show_selection
 from pages.parts.tabs.verdict import offer_better
 from peakscope.evaluation.sweeps import Curve, curve
 
@@ -32,6 +33,10 @@ def explore(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
         with scores:
             show_scores(plan, page)
         inspect(plan, page, page.display.inspected)
+    elif page.display.selected is not None:
+        show_selection(page, page.display.selected.rows)
+        with scores:
+            show_scores(plan, page)
     else:
         insets, names = work("Drawing", lambda: plan.insets(page)), _curve_names(plan, page)
         shares = [count for count in (len(insets), len(names)) if count]
@@ -56,7 +61,7 @@ def _redraw(plan: PagePlan[Any], before: ResultPage[Any]) -> None:
         return
     page = plan.run(now)
     _pictures(plan, page)
-    if page.display.inspected is None:
+    if page.display.inspected is None and page.display.selected is None:
         figure_row("insets", work("Drawing", lambda: plan.insets(page)), "low")
         figure_row("curves", _curves(page, _curve_names(plan, page)), "low")
     show_scores(plan, page)

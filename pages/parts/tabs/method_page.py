@@ -22,7 +22,8 @@ from pages.parts.state.work import Stopped, work
 from pages.parts.tabs.clusters import show_clusters
 from pages.parts.tabs.explore import explore
 from pages.parts.tabs.first_look import first_look, needs_first_look
-from pages.parts.tabs.save import labels_button, save
+from pages.parts.tabs.handover.downloads import labels_button
+from pages.parts.tabs.handover.save import save
 from pages.parts.tabs.stepper import step_through
 from pages.parts.tabs.tune import tune
 from peakscope.methods.registry import method_named

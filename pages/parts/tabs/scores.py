@@ -1,6 +1,7 @@
 """The line of scores under the pictures, and the result's notes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from pages.parts.bridge import controls
@@ -33,7 +34,9 @@ def show_scores(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     items = [_score(score) for score in scores if score]
     items = items or [controls.text("no-score", "–", "score", "Score")]
     if remark := page.edited.remark:
-        items.append(controls.text("by-hand", f"✎ {remark}"))
+        items.append(
+            controls.group("by-hand", [controls.text("edited", remark), _drop_edits(page)])
+        )
     if (label := _guessed_label(page.entry)) and any(s and s.reads_labels for s in scores):
         items.append(controls.text("truth", f"true classes: {listed([label])}", "faint"))
     items += [
@@ -47,6 +50,14 @@ def show_scores(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     controls.panel("scores", items, row=True)
     answer()
     show_verdict(page)
+
+
+def _drop_edits(page: ResultPage[Any]) -> Control:
+    def drop() -> None:
+        page.edit(lambda edits, _: replace(edits, steps=()))
+
+    words = "Go back to the method's own clusters. Their names stay."
+    return controls.button("drop-edits", "Drop the edits", drop, help=words)
 
 
 def _guessed_label(entry: OpenData) -> str | None:

@@ -37,7 +37,7 @@ const FRAME_STYLE = `
   border-radius: 10px; backdrop-filter: blur(30px); background: rgb(128 132 145 / 22%);
 }
 .st-key-progress:not(:has([data-testid="stProgress"])) { display: none !important; }
-[data-testid="stLayoutWrapper"]:has(> .st-key-problem > .st-key-lesson) ~ * { --banner: 47px; }
+[data-testid="stLayoutWrapper"]:has(> .st-key-problem > :is(.st-key-lesson, .st-key-breadcrumb)) ~ * { --banner: 47px; }
 .st-key-top > .st-key-download { flex: none; width: auto !important; }
 `;
 document.head.append(element("style", {}, FRAME_STYLE));

@@ -1,0 +1,1 @@
+"""What leaves the app: tables of labels, new rows in their clusters, and the Save tab."""

@@ -1,0 +1,118 @@
+"""Selections, edits by hand, and what is handed over: all of it equals what is on show."""
+
+import io
+import json
+
+import numpy as np
+import pandas as pd
+
+from peakscope.data.samples import load_sample, sample_path
+from peakscope.evaluation.scene import Scene
+from tests.browser.caller import Caller
+
+IRIS = "kmeans?sample=iris&n_clusters=3&show=columns&columns=2,3"
+FLOWERS = pd.read_csv(sample_path("iris"))
+PETALS = FLOWERS.iloc[:, 2].to_numpy()
+
+
+def lasso(caller, low, high):
+    """The flowers whose petals' length is in this range."""
+    path = [[low, -9], [high, -9], [high, 9], [low, 9]]
+    return caller.send("pictures", figure="scatter", gesture="select", path=path).wait()
+
+
+def table(content):
+    return pd.read_csv(io.BytesIO(content))
+
+
+def words(caller, panel):
+    texts = caller.controls("text", panel).values()
+    return " ".join(f"{text['label']} {text['value']}" for text in texts)
+
+
+def run_script(caller):
+    variables = {}
+    exec(caller.download("Download script", "save-code").decode(), variables)
+    return variables
+
+
+def test_edits_reach_the_scores_the_link_and_everything_saved(server):
+    with Caller(server.url, IRIS) as caller:
+        lasso(caller, 0, 2.5).set("name", "<b>small</b>", "selection")
+        assert "50 rows" in words(caller, "selection")
+        assert "petal" in words(caller, "selection-traits").lower()
+        lasso(caller, 6.05, 9).set("move", "new", "selection").set("name", "huge", "selection")
+        huge = PETALS > 6.05
+        assert f"{huge.sum()} rows moved" in words(caller, "scores")
+        picked = table(caller.download("Download rows", "selection"))
+        assert picked["file_row"].tolist() == np.flatnonzero(huge).tolist()
+        assert set(picked["cluster_name"]) == {"huge"}
+
+        labels = caller.set("n_clusters", 4).labels.copy()
+        saved = table(caller.download("Download labels"))
+        assert saved["cluster"].tolist() == labels.tolist()
+        assert (saved["cluster_name"][0], saved["by_hand"].sum()) == ("<b>small</b>", huge.sum())
+        link = caller.parts["answer"]["address"]
+
+        caller.set("view", "save", "toolbar")
+        script = run_script(caller)
+        assert script["labels"].tolist() == labels.tolist()
+        assert script["names"][labels[0]] == "<b>small</b>"
+        report = caller.download("Download report", "save-report").decode()
+        assert "&lt;b&gt;small" in report
+        assert "edited by hand" in report
+        scene = caller.download("Download scene", "save-scene")
+
+    with Caller(server.url, f"kmeans?{link}") as other:
+        assert table(other.download("Download labels")).equals(saved)
+    with Caller(server.url, "kmeans") as other:
+        assert table(other.upload("scene.json", scene).download("Download labels")).equals(saved)
+        assert len(set(other.set("drop-edits", True, "scores").labels)) == 4
+        assert len(set(other.set("undo", True, "history").labels)) == 5
+
+
+def test_a_selection_is_clustered_alone_and_its_split_kept(server):
+    with Caller(server.url, IRIS) as caller:
+        lasso(caller, 0, 2.5).set("merge", str(caller.labels[60]), "selection")
+        assert len(set(caller.labels)) == 2
+        caller.set("undo", True, "history")
+        before = caller.labels.copy()
+
+        rows = np.flatnonzero(PETALS > 2.5)
+        lasso(caller, 2.5, 9).set("go-in", True, "selection").set("n_clusters", 1)
+        assert "100 of 150 rows" in words(caller, "breadcrumb")
+        assert "no split" in caller.set("keep", True, "breadcrumb").problem
+        inner = caller.set("n_clusters", 3).labels.copy()
+        saved = table(caller.download("Download labels"))
+        assert (saved["file_row"].tolist(), saved["cluster"].tolist()) == ([*rows], [*inner])
+        link = caller.parts["answer"]["address"]
+        caller.set("view", "save", "toolbar")
+        assert run_script(caller)["labels"].tolist() == inner.tolist()
+        scene = caller.download("Download scene", "save-scene")
+        assert b"100 of 150 rows" in caller.download("Download report", "save-report")
+
+        assert caller.set("back-0", True, "breadcrumb").labels.tolist() == before.tolist()
+        caller.set("go-in", True, "selection")  # The work inside is still there.
+        kept = caller.set("keep", True, "breadcrumb").labels
+        assert len(set(kept)) == 4
+        assert len(set(zip(kept[rows], inner, strict=True))) == 3
+
+    with Caller(server.url, f"kmeans?{link}") as other:
+        assert other.labels.tolist() == inner.tolist()
+    with Caller(server.url, "kmeans") as other:
+        assert table(other.upload("scene.json", scene).download("Download labels")).equals(saved)
+        assert len(other.set("back-0", True, "breadcrumb").labels) == 150
+
+
+def test_a_scene_shows_its_saved_labels_until_a_slider_moves(server):
+    iris = load_sample("iris")
+    fields = json.loads(Scene.of(iris, "dp", {"n_clusters": 2}).to_json())
+    fields["settings"]["n_clusters"] = 5
+    with Caller(server.url) as caller:
+        caller.upload("scene.json", json.dumps(fields).encode())
+        assert len(set(caller.labels)) == 2
+        assert "labels that the scene saved" in words(caller, "scores")
+        assert len(set(caller.set("n_clusters", 4).labels)) == 4
+        old = fields | {"version": 1, "settings": {}, "reading": {}}
+        caller.upload("old.json", json.dumps(old).encode())
+        assert "version 1" in words(caller, "scores")
