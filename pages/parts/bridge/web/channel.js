@@ -8,7 +8,7 @@ const REST_MS = 150; // After a short run, the page runs once no gesture has com
 const ADDRESS_DELAY_MS = 120;
 // The address of an `explore` handle ends in the key to its data, which must not stay in a link.
 const keyInAddress = () => new URLSearchParams(location.hash.slice(1)).get("key");
-const tokenAtLoad = keyInAddress() ?? sessionStorage.getItem(TOKEN);
+const tokenAtLoad = keyInAddress() ?? tabStorage()?.getItem(TOKEN) ?? null;
 if (keyInAddress()) history.replaceState(history.state, "", location.pathname + location.search);
 addEventListener("hashchange", () => keyInAddress() && location.reload());
 
@@ -23,6 +23,15 @@ let shortRun = false;
 const savedFiles = new Set();
 const addresses = new Map(); // By session, for a server that has lost it.
 const timers = {};
+
+// A browser may deny storage to a frame in another site's page, such as a notebook.
+function tabStorage() {
+  try {
+    return sessionStorage;
+  } catch {
+    return null;
+  }
+}
 
 export const drawShortRunsWith = (drawing) => (draw = drawing);
 export const isBusy = () => Boolean(awaited || waiting || shortRun);
@@ -115,7 +124,7 @@ export function connect({ received, token, files }, setStateValue) {
     const [earlier, loaded] = [session ?? tokenAtLoad, session === null];
     session = token;
     // Stays in this tab: the address bar, which gets shared, never holds it.
-    sessionStorage.setItem(TOKEN, token);
+    tabStorage()?.setItem(TOKEN, token);
     if (earlier || new URLSearchParams(location.search).has("own")) send("hello", { token: earlier, loaded, address: addresses.get(earlier) });
   }
   for (const key of files) {
