@@ -16,9 +16,11 @@ AREAS = (
     "numerics",
     "pages",
     "quality",
+    "sliders",
     "browser",
     "memory",
     "classroom",
+    "stopping",
 )
 
 if __name__ == "__main__":

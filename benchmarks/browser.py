@@ -1,13 +1,16 @@
 """The app in Chromium: gesture to repaint, drags, a million points, and the first picture."""
 
+import argparse
 import statistics
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks import sliders
 from benchmarks.timing import Row, print_table
 from tests.browser import chromium
 from tests.browser.server import serving
@@ -15,22 +18,13 @@ from tests.browser.visitor import Visitor
 
 PEER_PAGES = Path(__file__).parent / "peer_pages"
 REPEATS = 7
-DRAGS = (
-    ("DP, r", "?sample=peaks", "r"),
-    ("DP, count", "?sample=peaks", "n_clusters"),
-    ("DP, r, 64 features", "?sample=digits", "r"),
-    ("DP, r, 10,000 points", "?shape=peaks,10000", "r"),
-    ("SMMP, k", "smmp?sample=peaks", "k"),
-    ("spectral, k", "spectral?sample=peaks", "k"),
-    ("spectral, σ", "spectral?sample=peaks", "sigma"),
-    ("spectral, count", "spectral?sample=peaks", "n_clusters"),
-    ("spectral, σ, 64 features", "spectral?sample=digits", "sigma"),
-    ("LGC, α", "lgc?sample=peaks", "alpha"),
-    ("LGC, σ", "lgc?sample=peaks", "sigma"),
-    ("LGC, k, 64 features", "lgc?sample=digits", "k"),
-    ("SMDP, u", "smdp?sample=digit_bags", "u"),
-    ("SMDP, r", "smdp?sample=digit_bags", "r"),
+DRAGGED_PAGES = (
+    *(f"{page}?sample=peaks" for page in ("", "smmp", "spectral", "lgc")),
+    "smdp?sample=digit_bags",
+    "?shape=peaks,10000",
 )
+# Besides, so many of the sliders that cost the server most, on whichever sample.
+DEAREST_DRAGGED = 8
 
 # Resolves, after the next gesture, to the milliseconds until `state` differs and a frame is out.
 _STOPWATCH = """(state) => {
@@ -118,10 +112,19 @@ def _gestures(browser, visitor: Visitor, size: int, target: float) -> Iterator[R
     yield row("LGC, a label picked", click_on("scatter"))
 
 
-def _drags(visitor: Visitor) -> Iterator[Row]:
-    for work, address, name in DRAGS:
+def _drags(visitor: Visitor, dearest: list[sliders.Move]) -> Iterator[Row]:
+    drags = [(move.address, move.name) for move in dearest]
+    for address in DRAGGED_PAGES:
+        for slider in visitor.open(address).page.locator(".ps-slider:visible").all():
+            drags.append((address, slider.get_attribute("data-name")))
+    found = []
+    for address, name in dict.fromkeys(drags):
         rate = visitor.open(address).control(name).locator("input[type=range]").evaluate(_DRAG)
-        yield Row(f"an update while dragging: {work}", "ten a second", 0.1, 1 / rate, 1)
+        work = f"an update while dragging {name} on /{address}"
+        found.append(Row(work, "ten a second", 0.1, 1 / rate, 1))
+        yield found[-1]
+    slowest = min(found, key=lambda row: row.ratio)
+    yield replace(slowest, work=f"the slowest: {slowest.work}")
 
 
 def _million(visitor: Visitor) -> Iterator[Row]:
@@ -169,12 +172,15 @@ def _first_picture(browser) -> Iterator[Row]:
         yield Row(f"launch to the {work}", "an empty Streamlit page", empty, ours, 0.5)
 
 
-def rows() -> Iterator[Row]:
+def rows(only_drags: bool = False) -> Iterator[Row]:
+    dearest = sliders.moves()[:DEAREST_DRAGGED]
     with sync_playwright() as playwright:
         browser = chromium.launch(playwright)
         with serving() as server:
             visitor = Visitor(browser, server.url)
-            yield from _drags(visitor)
+            yield from _drags(visitor, dearest)
+            if only_drags:
+                return
             yield from _gestures(browser, visitor, 10_000, 5)
             yield from _gestures(browser, visitor, 100_000, 10)
             yield from _million(visitor)
@@ -183,4 +189,6 @@ def rows() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    print_table(rows())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--drags", action="store_true", help="time the dragged sliders only")
+    print_table(rows(parser.parse_args().drags))

@@ -14,9 +14,11 @@ import numpy as np
 from sklearn.datasets import make_blobs
 
 from benchmarks.timing import Row, print_table
+from pages.parts.state.choices import page_defaults
 from peakscope.data.export import export_table
 from peakscope.data.samples import load_sample
 from peakscope.methods.registry import method_named
+from peakscope.runtime.stages import StageCache, remembering
 from tests.browser.caller import Caller
 from tests.browser.server import serving
 
@@ -80,28 +82,36 @@ def _percentile(url: str, seconds: float, big_job: bytes | None) -> float:
             analyst.result()
     for caller, _ in seats:
         caller.close()
-    expected = {}
+    expected, stages = {}, StageCache()
     for _, desk, value, labels in moves:
         method, sample, name = desk
         if (desk, value) not in expected:
-            expected[desk, value] = (
-                method_named(method).run(load_sample(sample), **{name: value}).labels
-            )
+            settings = page_defaults(method_named(method)) | {name: value}
+            with remembering(stages):
+                result = method_named(method).run(load_sample(sample), **settings)
+            expected[desk, value] = result.labels
         assert np.array_equal(labels, expected[desk, value]), (desk, value)
     return float(np.percentile([move[0] for move in moves], 95))
 
 
-def rows(seconds: float = 300) -> Iterator[Row]:
-    big_job = table_of_blobs(200_000, 20)
+def rows(seconds: float = 300, alone: bool = False) -> Iterator[Row]:
+    """The first round is a new server's first minutes."""
     for layer in ("default", "workqueue"):
+        work = f"95th percentile of {STUDENTS} sessions over {seconds:g} s, {layer} threading"
         with serving(NUMBA_THREADING_LAYER=layer) as server:
-            calm, loaded = (_percentile(server.url, seconds, job) for job in (None, big_job))
+            calm = _percentile(server.url, seconds, None)
+            yield Row(work, "half a second", 0.5, calm, 1)
+            if not alone:
+                loaded = _percentile(server.url, seconds, table_of_blobs(200_000, 20))
+                yield Row(f"{work}, beside a big job", "half a second", 0.5, loaded, 1)
             assert "Traceback" not in server.output, server.output
-        work = f"95th percentile of {STUDENTS} sessions beside a big job, {layer} threading"
-        yield Row(work, "the same without it", calm, loaded, 1 / 3)
+        if alone:
+            return
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=300, help="of each of the four rounds")
-    print_table(rows(min(parser.parse_args().seconds, 3600)))
+    parser.add_argument("--alone", action="store_true", help="one round, with no big job")
+    arguments = parser.parse_args()
+    print_table(rows(min(arguments.seconds, 3600), arguments.alone))

@@ -122,18 +122,28 @@ class Caller:
 
     def move(self, name, value, until="pictures"):
         """Move a slider as the browser does, by a short run first. Returns with the picture."""
+        gesture = self._short_run(name=name, value=value)
+        is_drawn = self.parts.get("pictures", {}).get("received") == self.number
+        self._post(gesture)
+        return self if is_drawn or not until else self.wait(until)
+
+    def drag(self, name, value):
+        """With the button still down, the page runs only if the short run did not get through."""
+        gesture = self._short_run(name=name, value=value, dragging=True)
+        is_answered = self.parts["answer"]["received"] == self.number
+        return self if is_answered else self._post(gesture).wait()
+
+    def _short_run(self, **gesture):
         self.number += 1
-        gesture = {"target": "settings", "number": self.number, "name": name, "value": value}
+        gesture |= {"target": "settings", "number": self.number}
         headers = {"X-Workspace": self.parts["channel"]["token"]}
         body = self._http.post(
             f"{self.url}/{self._folder}/live", json=[gesture], headers=headers
         ).content
-        drawn = bool(body)
         while body:
             end = 8 + struct.unpack_from("<Q", body)[0]
             _, body = self._unpack(body[8:end]), body[end:]
-        self._post(gesture)
-        return self if drawn or not until else self.wait(until)
+        return gesture
 
     def upload(self, name, content, wait=True):
         token = self._http.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]

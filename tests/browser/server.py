@@ -34,6 +34,11 @@ class Server:
     def memory(self):
         return psutil.Process(self.process.pid).memory_info().rss
 
+    @property
+    def processor_seconds(self):
+        times = psutil.Process(self.process.pid).cpu_times()
+        return times.user + times.system
+
     def interrupt(self):
         self.process.send_signal(signal.SIGINT)
         return self.process.wait(30)

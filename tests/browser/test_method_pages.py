@@ -151,7 +151,7 @@ def test_a_scene_opens_with_its_own_data_only(visit, tmp_path):
     scene.write_bytes(
         author.tab("Save").download(author.page.get_by_role("button", name="Scene").click)
     )
-    assert json.loads(scene.read_text())["version"] == 1
+    assert json.loads(scene.read_text())["version"] == 2
 
     reader = visit("smmp").upload(scene)
     assert "needs its data file" in reader.text

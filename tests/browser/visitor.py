@@ -4,12 +4,20 @@ from playwright.sync_api import expect
 
 PATIENCE_MS = 45_000  # The first use of each method compiles it.
 
-_SETTLED = """() => document.body.dataset.answered === "true"
-    && document.body.dataset.addressed === "true"
-    && document.querySelector(".stApp").dataset.testScriptState === "notRunning"
-    && !document.querySelector(".stBidiComponent:not(:has(.ps-part, .ps-unseen))")
-    && !document.querySelector(".ps-graph:empty")"""
-_PLACE = """(figure, [x, y]) => {
+# The last gesture is answered, the script has ended, and its last run has drawn every part.
+SETTLED = """() => {
+    const runOf = (part) => part.querySelector("[data-run]")?.dataset.run ?? part.dataset.run;
+    const runs = new Set([...document.querySelectorAll(".stBidiComponent")].map(runOf));
+    return document.body.dataset.answered === "true"
+        && document.body.dataset.addressed === "true"
+        && document.querySelector(".stApp").dataset.testScriptState === "notRunning"
+        && runs.size === 1 && !runs.has(undefined)
+        && !document.querySelector(".ps-graph:empty");
+}"""
+# A box or a lasso is reported a little after the button is let go, and then its outline goes.
+OUTLINE = '.select-outline[d*="L"]'
+NEXT_FRAME = "new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))"
+PLACE = """(figure, [x, y]) => {
     const { frame, overlay } = figure.plot, box = overlay.getBoundingClientRect();
     return [box.left + x * frame.ax + frame.bx, box.top + y * frame.ay + frame.by];
 }"""
@@ -32,12 +40,9 @@ class Visitor:
         return self.settle()
 
     def settle(self):
-        """Wait until the page has had nothing to do for a moment."""
-        calm = 0
-        while calm < 3:
-            self.page.wait_for_timeout(50)
-            calm = calm + 1 if self.page.evaluate(_SETTLED) else 0
-            self.page.wait_for_function(_SETTLED)
+        """Wait until the page shows the outcome of all that was done to it."""
+        self.page.evaluate(NEXT_FRAME)  # By then it has seen the mouse and the keys.
+        self.page.wait_for_function(SETTLED)
         assert not self.page.get_by_test_id("stException").count(), "the page raised an exception"
         assert not self.errors, self.errors
         return self
@@ -85,6 +90,7 @@ class Visitor:
         for position in path[1:]:
             self.page.mouse.move(*position, steps=4)
         self.page.mouse.up()
+        expect(self.page.locator(OUTLINE)).to_have_count(0)
         return self.settle()
 
     def upload(self, *paths, where="stSidebar"):
@@ -113,7 +119,7 @@ class Visitor:
         return self.read(key, "plot.raster.canvas.toDataURL()")
 
     def at(self, key, x, y):
-        return self.figure(key).evaluate(_PLACE, [x, y])
+        return self.figure(key).evaluate(PLACE, [x, y])
 
     def at_dot(self, key, row):
         dots = "plot.spec.dots.at(-1)"

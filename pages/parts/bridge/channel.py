@@ -21,7 +21,7 @@ def mount(key: str, content: dict[str, Any], on_gesture: Handler | None = None) 
         state.handlers[key] = on_gesture
         if run.messages is None and run.download and run.download["target"] == key:
             _make_download(run.download, on_gesture)
-    content = {**content, "received": run.received}
+    content = {**content, "received": run.received, "run": state.runs}
     message, delivered = pack(key, content, state.delivered.get(key, {}))
     if run.messages is None:
         callbacks = {"on_gestures_change": lambda: None} if key == "channel" else {}

@@ -47,6 +47,7 @@ class Session:
     files : by a random key, the name and content of downloads that the browser has yet to fetch.
     stopped_pages : those on which work was cancelled. It stays so until the next gesture.
     running : the name of the job in `workspace.started` that is under way.
+    runs : how many times the page script has begun. Each part says which run drew it.
     redraw : what a short run does on the page that is open.
     """
 
@@ -68,6 +69,7 @@ class Session:
     problem: str | None = None
     request: tuple[str, Callable[[], object]] | None = None
     destination: str | None = None
+    runs: int = 0
     drawn: bool = False  # Until then there are no handlers.
     page: str = ""
     redraw: Callable[[], None] | None = None
@@ -145,6 +147,7 @@ def _session(token: str) -> Session:
 def begin_run() -> PageRun:
     run = PageRun(_session(st.session_state.setdefault("token", secrets.token_urlsafe(24))))
     run.session.redraw = None
+    run.session.runs += 1
     _run.set(run)
     return run
 

@@ -55,12 +55,16 @@ async function draw(bytes, place, setStateValue) {
   const { key, content, complete } = unpack(bytes);
   if (!complete) return send("resend", { key });
   place?.classList.toggle("ps-unseen", ["channel", "answer"].includes(content.part));
+  // The page is up to date once all its parts have the same number.
+  const stamp = () => place?.setAttribute("data-run", content.run);
+  if (place?.classList.contains("ps-unseen")) stamp();
   if (content.part === "channel") return connect(content, setStateValue);
   if (content.part === "answer") {
     showChosen(content.chosen);
     return place && answer(content);
   }
   await styled;
+  stamp();
   if (place) {
     const root = place.querySelector(":scope > .ps-part") ?? place.appendChild(element("div", { className: "ps-part" }));
     roots.set(key, new WeakRef(root));
