@@ -145,14 +145,14 @@ class Caller:
             _, body = self._unpack(body[8:end]), body[end:]
         return gesture
 
-    def upload(self, name, content, wait=True):
+    def upload(self, name, content, wait=True, box="upload"):
         token = self._http.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]
         file_id = uuid.uuid4().hex
         address = f"{self.url}/_stcore/upload_file/{self._session}/{file_id}"
         files, headers = {name: (name, content)}, {"X-Xsrftoken": token}
         self._http.put(address, files=files, headers=headers).raise_for_status()
         message = BackMsg()
-        widget = message.rerun_script.widget_states.widgets.add(id=self._widgets["upload"])
+        widget = message.rerun_script.widget_states.widgets.add(id=self._widgets[f"box:{box}"])
         widget.file_uploader_state_value.uploaded_file_info.add(
             name=name, file_id=file_id, size=len(content)
         )
@@ -190,8 +190,9 @@ class Caller:
     def _take(self, element):
         kind = element.WhichOneof("type")
         assert kind != "exception", "the page raised an exception"
-        if kind == "file_uploader" and "-upload-" in element.file_uploader.id:
-            self._widgets["upload"] = element.file_uploader.id
+        if kind == "file_uploader":
+            box = re.search(r"-([a-z-]+)-\d+$", element.file_uploader.id)[1]
+            self._widgets[f"box:{box}"] = element.file_uploader.id
         if kind == "button" and element.button.label == "Cancel":
             self._widgets["cancel"] = element.button.id
             return "cancel"

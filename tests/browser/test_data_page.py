@@ -19,12 +19,19 @@ MARKUP = '![x](http://127.0.0.1:9/a.png) <img src="http://127.0.0.1:9/b"> $a^2$ 
 def test_reading_choices_can_be_changed(visit):
     visitor = visit("data").upload(sample_path("iris"))
     assert "150 rows with 4 features, in 3 classes" in visitor.text
-    assert "and no labels" in visitor.choose("label", "none").text
+    visitor.page.get_by_label("Role of species").select_option("describes")
+    assert "and no labels" in visitor.settle().text
+    visitor.press("Colour by species")
+    assert "coloured by species" in visitor.figure("overview").inner_text()
     before = visitor.read("overview", "plot.ranges")
     assert visitor.choose("scaling", "minmax").read("overview", "plot.ranges") != before
     assert "in 3 classes" in visitor.press("Read it automatically").text
-    visitor.page.get_by_test_id("stMultiSelect").first.get_by_role("combobox").press("Backspace")
-    assert "with 3 features" in visitor.settle().text
+    for column in ("sepal length (cm)", "sepal width (cm)"):  # The second does not wait.
+        visitor.page.get_by_label(f"Role of {column}").select_option("describes")
+    assert "with 2 features" in visitor.settle().text
+    visitor.page.get_by_label("Type of species").select_option("number")
+    assert "holds no numbers" in visitor.settle().text
+    assert visitor.page.get_by_label("Type of species").input_value() == "category"
 
 
 def test_scores_name_a_label_that_was_guessed(visit):
@@ -36,7 +43,9 @@ def test_scores_name_a_label_that_was_guessed(visit):
 def test_an_ambiguous_file_offers_the_choice(visit, tmp_path):
     random, file = np.random.default_rng(0), tmp_path / "two.mat"
     savemat(file, {"first": random.normal(size=(60, 3)), "second": random.normal(size=(70, 3))})
-    visitor = visit("data").upload(file).choose("answer", "second")
+    visitor = visit("data").upload(file)
+    visitor.control("answers").get_by_label("Data set").select_option(label="second")
+    visitor.settle()
     assert visitor.title("overview") == "70 rows"
     assert visitor.choose("variable", "first").title("overview") == "60 rows"
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
-from pages.parts.data.reading_choices import choose
+from pages.parts.data.changes import choose
 from pages.parts.figures.figure import Axis, Dots, Figure, Rule, Segments
 from pages.parts.figures.matplotlib_file import printed
 from pages.parts.methods.drawing import depths

@@ -1,10 +1,11 @@
 """What a dot's colour says: its cluster, its true label, a mistake, or a column's value."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from pages.parts.figures.figure import Colouring
+from peakscope.data.columns.fields import Field
 from peakscope.data.dataset import Dataset
 from peakscope.data.table import as_text
 from peakscope.evaluation.drawing.palette import CLUSTERS, MUTED, RAMP, WRONG, colour_of
@@ -15,6 +16,7 @@ from peakscope.runtime.stages import stage
 
 _NAMED_CLUSTERS = 300
 _MOST_CATEGORIES = 10
+_MINUTES_A_DAY = 24 * 60
 _FADED = 0.16
 LISTED_COLUMNS = 1000
 _REGION_ROWS, _REGION_FEATURES, _REGION_SHARE = 2000, 100, 0.02
@@ -26,9 +28,18 @@ def colour_options(dataset: Dataset, measures: Sequence[str] = ()) -> dict[str, 
         options |= {"truth": "True label", "mistakes": "Mistakes"}
     options |= {"density": "Density"} | {name: name.capitalize() for name in measures}
     if dataset.table is not None and dataset.table.n_rows == dataset.size:
-        names = dataset.table.names[:LISTED_COLUMNS]
-        options |= {f"column:{position}": str(name) for position, name in enumerate(names)}
+        fields = dataset.fields
+        # Of very many columns, those that describe are the ones to keep.
+        places = sorted(range(len(fields)), key=lambda place: fields[place].role == "feature")
+        for place in sorted(places[:LISTED_COLUMNS]):
+            if can_colour(dataset, fields[place]):
+                options[f"column:{place}"] = fields[place].name
     return options
+
+
+def can_colour(dataset: Dataset, field: Field) -> bool:
+    """If it has one value for each row of the data. A vector has many."""
+    return field.type != "vector" and len(field.column.values) == len(dataset.X)
 
 
 @stage
@@ -94,7 +105,9 @@ def by_flag(flags: Flags, unset: str, flagged: str) -> Colouring:
 
 
 @stage
-def by_value(values: Floats, name: str) -> Colouring:
+def by_value(
+    values: Floats, name: str, spell: Callable[[float], str] = "{:.4g}".format
+) -> Colouring:
     """A ramp from the 1st to the 99th percentile, so that an outlier does not take all of it."""
     known = np.isfinite(values)
     if not known.any():
@@ -104,17 +117,37 @@ def by_value(values: Floats, name: str) -> Colouring:
         low, high = values[known].min(), values[known].max()
     shares = np.clip((np.where(known, values, low) - low) / (high - low or 1), 0, 1)
     codes = np.where(known, np.round(shares * (len(RAMP) - 1)), -1).astype(np.int8)
-    return Colouring(codes, RAMP, ramp_ends=(f"{name} {low:.4g}", f"{high:.4g}"))
+    return Colouring(codes, RAMP, ramp_ends=(f"{name} {spell(low)}", spell(high)))
 
 
 @stage
 def by_column(dataset: Dataset, position: int) -> Colouring:
-    assert dataset.table
-    column = dataset.table.columns[position]
-    codes, levels = column.coded
-    if column.numbers is not None and len(levels) > _MOST_CATEGORIES:
-        return by_value(column.numbers, column.name)
+    field = dataset.fields[position]
+    codes, levels = field.column.coded
+    numbers = field.numbers
+    if field.type == "date" and numbers is not None and np.isfinite(numbers).any():
+        is_written_as_number = field.column.numbers is not None
+        return by_value(numbers, field.name, _whole if is_written_as_number else _date)
+    if numbers is not None and len(levels) > _MOST_CATEGORIES:
+        return by_value(numbers, field.name)
+    if field.type == "text" and len(levels) > _MOST_CATEGORIES:
+        # Colours that go round would suggest groups, so only the commonest texts get one.
+        commonest = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")[:_MOST_CATEGORIES]
+        slots = np.full(len(levels) + 1, -1)
+        slots[commonest] = np.arange(len(commonest))
+        codes, levels = slots[codes], levels[commonest]
     return by_class(codes, [as_text(level) for level in levels[:_NAMED_CLUSTERS]])
+
+
+def _whole(number: float) -> str:
+    return f"{number:.0f}"
+
+
+def _date(days: float) -> str:
+    """A time of day alone is kept as one on 1 January 1970."""
+    moment = np.datetime64(round(days * _MINUTES_A_DAY), "m")
+    date, _, time = str(moment).partition("T")
+    return time if 0 <= days < 1 else date
 
 
 def density_of(dataset: Dataset) -> Floats:

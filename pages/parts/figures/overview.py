@@ -1,10 +1,11 @@
-"""The data by itself, coloured by its labels."""
+"""The data by itself, coloured by its labels or by a column."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from pages.parts.figures.colourings import by_class
+from pages.parts.figures.colourings import by_class, by_column, can_colour
 from pages.parts.figures.figure import Colouring, Dots, Figure
 from pages.parts.figures.positions import instance_positions, positions_for
 from pages.parts.state.choices import Display
@@ -12,7 +13,9 @@ from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted
 
 
-def overview(dataset: Dataset, display: Display, **figure: Any) -> Figure:
+def overview(
+    dataset: Dataset, display: Display, column: str | None = None, **figure: Any
+) -> Figure:
     classes, items = dataset.classes, None
     if dataset.bags:
         at, title = (
@@ -28,7 +31,18 @@ def overview(dataset: Dataset, display: Display, **figure: Any) -> Figure:
         )
     colouring = Colouring() if classes is None else by_class(classes, dataset.class_names)
     hint = at.note or ("no labels" if classes is None else "coloured by label")
+    for position, field in enumerate(dataset.fields):
+        if field.name == column and can_colour(dataset, field):
+            colouring, hint = _by_column(dataset, position), f"coloured by {column}"
     return at.figure(
         [Dots(at.x, at.y, colouring, items)],
         **{"key": "overview", "title": title, "hint": hint} | figure,
     )
+
+
+def _by_column(dataset: Dataset, position: int) -> Colouring:
+    colouring = by_column(dataset, position)
+    if dataset.row_items is None or colouring.codes is None:
+        return colouring
+    bag_after_bag = np.argsort(dataset.row_items, kind="stable")
+    return replace(colouring, codes=colouring.codes[bag_after_bag])

@@ -17,7 +17,7 @@ from pages.parts.shell.page import ResultPage, SettingsPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state import sources
 from pages.parts.state.workspace import Workspace
-from peakscope.data.columns.marks import marked_rows, reading_without
+from peakscope.data.columns.marks import marked_rows, possible_marks, reading_without
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import DataError, counted
 from peakscope.data.export import export_table
@@ -60,9 +60,22 @@ def _mark_columns(dataset: Dataset) -> list[str]:
     return [column.name for column in ordered if len(column.coded[1]) <= 2]
 
 
-def _take_targets(workspace: Workspace, key: str, column: str) -> None:
+def _markings(dataset: Dataset) -> dict[str, tuple[str, str | None]]:
+    """By the words for it, a column and its mark. Where either value may be the mark, both are."""
+    markings: dict[str, tuple[str, str | None]] = {}
+    for name in _mark_columns(dataset):
+        assert dataset.table
+        marks = possible_marks(dataset.table[name])
+        if len({mark.lower() for mark in marks}) == 1:
+            markings[name] = name, None
+        else:
+            markings |= {f"{name} = {mark}": (name, mark) for mark in marks}
+    return markings
+
+
+def _take_targets(workspace: Workspace, key: str, column: str, mark: str | None = None) -> None:
     entry = workspace.choices.data[key]
-    rows = marked_rows(entry.dataset, column)
+    rows = marked_rows(entry.dataset, column, mark)
     if (reading := reading_without(entry.dataset, column)) != entry.dataset.reading:
         sources.reread(workspace, key, reading)
     settings = {**entry.choices_for("feedback").settings, "targets": rows}
@@ -81,16 +94,18 @@ def start_with_marked_rows(workspace: Workspace, key: str) -> None:
 
 def _target_controls(page: SettingsPage[FeedbackResult]) -> list[Control]:
     workspace, count = page.session.workspace, len(page.settings["targets"] or ())
+    markings = _markings(page.dataset)
 
     def choose(key: str) -> None:
         if key == "none":
             page.change(targets=None)
         elif key.startswith("column:"):
-            take = partial(_take_targets, workspace, page.entry.key, key.removeprefix("column:"))
+            column, mark = markings[key.removeprefix("column:")]
+            take = partial(_take_targets, workspace, page.entry.key, column, mark)
             page.session.ask("Marking the targets", take)
 
     options = {"marked": counted(count, "row")} if count else {}
-    options |= {"none": "None"} | {f"column:{name}": name for name in _mark_columns(page.dataset)}
+    options |= {"none": "None"} | {f"column:{name}": name for name in markings}
     words = "Take them from a column of marks, or lasso them in the left picture."
     return [
         controls.select("targets", "Targets", options, "marked" if count else "none", choose, words)

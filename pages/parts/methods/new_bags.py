@@ -1,18 +1,15 @@
 """The SMDP tab that classifies the bags of a second file."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from pages.parts.bridge import controls
-from pages.parts.shell.data_picker import uploader
 from pages.parts.shell.page import ResultPage
 from pages.parts.state.work import work
+from pages.parts.tabs.second_file import second_file
 from peakscope.data.errors import counted, listed
 from peakscope.data.export import export_table
-from peakscope.data.loading import read
-from peakscope.data.new_rows import load_like
 from peakscope.methods.smdp.new_bags import classify, predictions, share_right
 from peakscope.methods.smdp.result import SMDPResult
 
@@ -20,22 +17,14 @@ _LISTED = 2000
 
 
 def classify_new_bags(page: ResultPage[SMDPResult]) -> None:
-    entry, dataset = page.entry, page.dataset
-
-    def take(name: str, content: bytes) -> None:
-        new = load_like(dataset, read(name, content))
-        classify(dataset, new, **page.settings)  # Refuse it now, and keep the last file.
-        page.update(lambda now: replace(now, new_bags=new))
-
     words = (
         "Drop a file of new bags with the same features. They are classified by SMDP trained, with "
         "the present settings, on all the labelled bags."
     )
     controls.panel("about-new-bags", [controls.text("what", words)])
-    uploader("New bags", "new-bags", take)
-    if (new := entry.new_bags) is None:
+    if (new := second_file(page.entry, "New bags")) is None:
         return
-    result = work("Classifying", lambda: classify(dataset, new, **page.settings))
+    result = work("Classifying", lambda: classify(page.dataset, new, **page.settings))
     table = predictions(new, result)
     summary = f"{counted(new.size, 'bag')} from {listed([new.name])}."
     if (right := share_right(new, result)) is not None:

@@ -1,7 +1,6 @@
 """The top of the sidebar: which data is in use, a place to drop a file, and Undo and Redo."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,10 +12,8 @@ from pages.parts.server.internals import release_uploads
 from pages.parts.state import sources
 from pages.parts.state.session import Session, session
 from pages.parts.state.work import Stopped, work
-from pages.parts.state.workspace import Question
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import listed
-from peakscope.data.reading import CHOICES
 from peakscope.data.samples import SAMPLES
 from peakscope.methods.contract import Method
 from peakscope.methods.registry import first_method_for, methods_on
@@ -41,8 +38,6 @@ def pick_data() -> None:
 
     blurb = SAMPLES[choices.current].blurb if choices.current in SAMPLES else ""
     items = [controls.select("data", "Data", choices.titles(), choices.current, choose, blurb)]
-    if workspace.question:
-        items += _question(state, workspace.question)
     if workspace.scene:
         items += [
             controls.text(
@@ -108,27 +103,6 @@ def uploader(label: str, key: str, use: Callable[[str, bytes], None]) -> None:
     st.session_state[f"{key}-turn"] = turn + 1
     release_uploads(files)
     st.rerun()
-
-
-def _question(state: Session, question: Question) -> list[Control]:
-    source, reading, error = question
-    options = {str(option): option for option in error.options}
-
-    def answer(text: str) -> None:
-        if text:
-            chosen = replace(reading, **{error.choice: options[text]})  # type: ignore[arg-type]
-            state.ask(
-                "Reading the file", partial(sources.open_source, state.workspace, source, chosen)
-            )
-
-    listing = {"": "Choose…"} | {text: text for text in options}
-    return [
-        controls.text("question", error.problem, "note", f"{source.name}:"),
-        controls.select("answer", CHOICES[error.choice].label, listing, "", answer),
-        controls.button(
-            "dismiss", "Leave this file", partial(setattr, state.workspace, "question", None)
-        ),
-    ]
 
 
 def way_forward(explanation: str, *ways: tuple[str, Callable[[], object]]) -> None:

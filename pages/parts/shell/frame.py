@@ -12,6 +12,7 @@ from pages.parts.server.warmup import first_picture
 from pages.parts.shell import lessons
 from pages.parts.shell.breadcrumb import breadcrumb, no_reading_choices
 from pages.parts.shell.data_picker import pick_data
+from pages.parts.shell.file_menus import show_refusals
 from pages.parts.shell.messages import failure, show_messages
 from pages.parts.state import address, sources
 from pages.parts.state.session import PageRun, begin_run
@@ -59,6 +60,7 @@ def frame(pages: Mapping[str, Page], current: Page) -> None:
     run.address = address.of_data(state.workspace.entry)
     with st.container(key="problem"):
         show_messages(state)
+        show_refusals(state)
         lessons.banner(state, page)
         breadcrumb(state)
     _draw(run, current)

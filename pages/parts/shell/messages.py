@@ -18,6 +18,7 @@ def in_screen_words(message: str, page: str) -> str:
     labels = {name: choice.label for name, choice in CHOICES.items()}
     for key in methods_on(page):
         labels |= {parameter.name: parameter.label for parameter in method_named(key).parameters}
+    message = message.replace("set label to none", "give the label's column another role")
     return _QUOTED_OR_NAME.sub(lambda found: labels.get(found[0], found[0]), message)
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from peakscope.data.dataset import Dataset
 from peakscope.data.formats.parsing import ParsedFile
+from peakscope.data.reading import Reading
 from peakscope.data.samples import SAMPLES
 from peakscope.evaluation.edits import Edits
 from peakscope.evaluation.scene import Scene
@@ -130,6 +131,24 @@ class Within:
 
 
 @dataclass(frozen=True)
+class ColumnView:
+    """Which columns the Data page lists, and the one that colours its picture."""
+
+    search: str = ""
+    only: str = "all"
+    page: int = 0
+    colour: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class SecondFile:
+    """New rows or bags, and the choices for their own layout."""
+
+    source: ParsedFile
+    reading: Reading
+
+
+@dataclass(frozen=True)
 class OpenData:
     """One data set in the picker. Its reading choices are `dataset.reading`.
 
@@ -143,10 +162,11 @@ class OpenData:
     source: ParsedFile | None = field(default=None, compare=False)
     labels: ParsedFile | None = field(default=None, compare=False)
     content: bytes | None = field(default=None, compare=False)
-    new_bags: Dataset | None = None
+    second_file: SecondFile | None = None
     methods: Mapping[str, MethodChoices] = field(default_factory=dict)
     display: Display = Display()
     tabs: Mapping[str, Tab] = field(default_factory=dict, compare=False)
+    column_view: ColumnView = field(default=ColumnView(), compare=False)
     within: Within | None = None
 
     def choices_for(self, method: str) -> MethodChoices:

@@ -84,7 +84,7 @@ class Session:
         """Everybody's cache for a sample as it comes, and this visitor's own for other data."""
         choices = self.workspace.choices
         entry = choices.data.get(choices.current)
-        is_common = entry and entry.sample and not entry.source and not entry.new_bags
+        is_common = entry and entry.sample and not entry.source and not entry.second_file
         return SAMPLE_STAGES if is_common else self.cache
 
     def size_cache(self) -> None:

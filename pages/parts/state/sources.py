@@ -1,6 +1,9 @@
 """The ways in which data gets into a workspace. All of them compute: call them inside `work`."""
 
+import json
 import os
+import re
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -9,10 +12,11 @@ import numpy as np
 
 from pages.parts.state import going_in
 from pages.parts.state.choices import MADE_ON_TAB, OpenData, Stroke, chosen_settings
+from pages.parts.state.refusals import try_reading
 from pages.parts.state.rereading import carried_over
-from pages.parts.state.workspace import Question, Workspace
+from pages.parts.state.workspace import Workspace
 from peakscope.cli.serve import FILE_VARIABLE
-from peakscope.data.errors import AmbiguousError, DataError, listed
+from peakscope.data.errors import DataError, listed
 from peakscope.data.export import export_table
 from peakscope.data.formats.parsing import ParsedFile
 from peakscope.data.loading import interpret, read, read_file
@@ -32,6 +36,7 @@ OFFER = "offer"
 OWN = {"own": "1"}
 # Reading takes about this many bytes of memory for each byte of a file.
 _READING_COST = 4
+_SCENE_OPENING = re.compile(rb'\s*\{\s*"format"\s*:\s*"%b"' % FORMAT.encode())
 
 SHAPE_PARAMETERS = (
     Number(
@@ -143,15 +148,29 @@ def _open_made(workspace: Workspace, made: OpenData, appended: bool = False) -> 
     workspace.notice = notice or workspace.notice
 
 
+def _is_scene(content: bytes) -> bool:
+    """Only if it says so, since JSON may as well be data."""
+    if FORMAT.encode() not in content:
+        return False
+    try:
+        fields = json.loads(content)
+    except (ValueError, RecursionError):  # A record a line, or a scene that is cut short.
+        return bool(_SCENE_OPENING.match(content))
+    return isinstance(fields, dict) and fields.get("format") == FORMAT
+
+
+def parsed(name: str, content: bytes) -> ParsedFile:
+    advice = "Close data that you no longer need."
+    require_memory(_READING_COST * len(content), "Reading it", advice)
+    return read(name, content)
+
+
 def open_upload(workspace: Workspace, name: str, content: bytes) -> str | None:
     """Open a data file or a scene. Gives the scene's method, once the scene is complete."""
-    if name.lower().endswith(".json") and f'"{FORMAT}"'.encode() in content:
+    if _is_scene(content):
         workspace.scene, workspace.scene_files = Scene.from_json(content), ()
         return _open_scene(workspace)
-    require_memory(
-        _READING_COST * len(content), "Reading it", "Close data that you no longer need."
-    )
-    source, scene = read(name, content), workspace.scene
+    source, scene = parsed(name, content), workspace.scene
     if scene and source.digest in [file.digest for file in (scene.data, scene.labels) if file]:
         workspace.scene_files += (source,)
         return _open_scene(workspace)
@@ -161,22 +180,17 @@ def open_upload(workspace: Workspace, name: str, content: bytes) -> str | None:
     return None
 
 
-def open_source(
-    workspace: Workspace, source: ParsedFile, reading: Reading | None = None, key: str | None = None
-) -> None:
-    workspace.question = None
-    if reading is None and (known := workspace.choices.data.get(f"upload-{source.digest}")):
-        workspace.use(known)  # The same file again: its choices and picks stay.
-        return
-    reading = reading or Reading()
-    try:
-        dataset = interpret(source, reading)
-    except AmbiguousError as error:
-        workspace.question = Question(source, reading, error.with_traceback(None))
-        return
-    link = {} if key else OWN
-    workspace.use(OpenData(key or f"upload-{source.digest}", source.name, dataset, link, source))
-    workspace.started[OFFER] = workspace.choices.current
+def open_source(workspace: Workspace, source: ParsedFile, key: str | None = None) -> None:
+    link, key = ({}, key) if key else (OWN, f"upload-{source.digest}")
+
+    def attempt(workspace: Workspace, made: Mapping[str, Any]) -> None:
+        if known := workspace.choices.data.get(key):
+            workspace.use(known)  # The same file again: its choices and picks stay.
+        else:
+            dataset = interpret(source, Reading.of(made))
+            workspace.use(OpenData(key, source.name, dataset, link, source))
+
+    try_reading(workspace, source, attempt, {})
 
 
 def _open_scene(workspace: Workspace) -> str | None:
@@ -220,6 +234,13 @@ def _as_saved(entry: OpenData, scene: Scene) -> OpenData:
         .with_tab(scene.method, view="explore")
         .with_display(image_shape=scene.image_shape)
     )
+
+
+def still_open(workspace: Workspace, key: str) -> OpenData:
+    """For a gesture, which may come after its data has been closed."""
+    if key not in workspace.choices.data:
+        raise DataError("The data that this is for has been closed.")
+    return workspace.choices.data[key]
 
 
 def source_of(entry: OpenData) -> ParsedFile:

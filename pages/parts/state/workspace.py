@@ -1,14 +1,13 @@
 """One user's choices and their history. It outlives a change of page, and a reload."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from pages.parts.state.choices import Choices, OpenData
-from peakscope.data.errors import AmbiguousError
+from peakscope.data.errors import DataError
 from peakscope.data.formats.parsing import ParsedFile
-from peakscope.data.reading import Reading
 from peakscope.evaluation.scene import Scene
 from peakscope.runtime.memory import total_memory
 from peakscope.runtime.progress import report
@@ -19,13 +18,27 @@ _UNDO_BYTES = min(2**30, total_memory() // 8)
 # The features, the table that they came from, and the file.
 _COPIES_OF_DATA = 3
 
+Attempt = Callable[["Workspace", Mapping[str, Any]], None]
 
-class Question(NamedTuple):
-    """A file that waits for a choice."""
+
+class Refusal(NamedTuple):
+    """A file that waits for choices. `attempt` uses it, with the reading choices that it is given.
+
+    Attributes
+    ----------
+    made, error : the choices of the last attempt, and why it failed.
+    offered : the choices that may help, each with values worth trying.
+    lines : a look at the file.
+    has_layout : whether its layout can be chosen, which that of a labels file cannot.
+    """
 
     source: ParsedFile
-    reading: Reading
-    error: AmbiguousError
+    attempt: Attempt
+    made: Mapping[str, Any]
+    error: DataError
+    offered: Mapping[str, Sequence[Any]]
+    lines: Sequence[tuple[str, str]]
+    has_layout: bool
 
 
 @dataclass(eq=False)
@@ -35,6 +48,7 @@ class Workspace:
     Attributes
     ----------
     notice : what the last step did that the user did not ask for in so many words.
+    refusals : by name, the files that could not be read.
     scene : waits for its files, which gather in `scene_files`.
     started : by name, what each long job that runs on request was started for.
     finished_runs : of experiments, so that a changed one repeats nothing.
@@ -47,7 +61,7 @@ class Workspace:
     past: tuple[Choices, ...] = ()
     future: tuple[Choices, ...] = ()
     notice: str | None = None
-    question: Question | None = None
+    refusals: Mapping[str, Refusal] = field(default_factory=dict)
     scene: Scene | None = None
     scene_files: tuple[ParsedFile, ...] = ()
     started: dict[str, object] = field(default_factory=dict)

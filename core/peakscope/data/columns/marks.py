@@ -5,9 +5,14 @@ import numpy as np
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import DataError, listed
 from peakscope.data.reading import Reading
-from peakscope.data.table import as_text
+from peakscope.data.table import Column, as_text
 
 _UNMARKED = frozenset({"0", "-1", "-", "no", "n", "false", "f", "none", "否", "无"})
+
+
+def possible_marks(column: Column) -> list[str]:
+    """Its values besides 0, no and blank."""
+    return [value for value in map(as_text, column.levels) if value.lower() not in _UNMARKED]
 
 
 def marked_rows(dataset: Dataset, column: str, mark: str | None = None) -> tuple[int, ...]:
@@ -17,7 +22,7 @@ def marked_rows(dataset: Dataset, column: str, mark: str | None = None) -> tuple
     codes, levels = dataset.table[column].coded
     values = [as_text(level) for level in levels]
     if mark is None:
-        marks = [value for value in values if value.lower() not in _UNMARKED]
+        marks = possible_marks(dataset.table[column])
     else:
         marks = [value for value in values if value == mark]
     if len({value.lower() for value in marks}) != 1:

@@ -61,10 +61,15 @@ class TextCells:
     """Text or a sheet. The table in it depends on the layout choices, and the last one is kept."""
 
     def __init__(
-        self, parse: Callable[[Reading], tuple[Table, Reading]], size: int, is_hidden: bool = False
+        self,
+        parse: Callable[[Reading], tuple[Table, Reading]],
+        written: bytes | Sheet,
+        size: int,
+        is_hidden: bool = False,
     ):
         """`size` is about the number of cells."""
         self._parse, self.size, self.is_hidden = parse, size, is_hidden
+        self.written = written
         self._last: tuple[Reading, Table, Reading] | None = None
         self._lock = threading.Lock()
 
@@ -111,7 +116,7 @@ def read(name: str, content: bytes) -> ParsedFile:
         raise DataError("The packed file is damaged, cut short or has a password.") from None
     if form == "text":
         texts = _octave_matrices(content) or {"data": content}
-        cells = {key: TextCells(partial(text_table, t), len(t) // 8) for key, t in texts.items()}
+        cells = {key: TextCells(partial(text_table, t), t, len(t) // 8) for key, t in texts.items()}
         return ParsedFile(name, digest, cells)
     if form == "ARFF":
         return ParsedFile(name, digest, {"data": arff_table(content)})
@@ -129,7 +134,7 @@ def as_variable(value: Any) -> Variable:
     if isinstance(value, list | Sheet):
         sheet = value if isinstance(value, Sheet) else Sheet(value)
         size = len(sheet.rows) * len(sheet.rows[0])
-        return TextCells(partial(_sheet_table, sheet), size, sheet.is_hidden)
+        return TextCells(partial(_sheet_table, sheet), sheet, size, sheet.is_hidden)
     if hasattr(value, "tocsr"):
         return Table((Column.of_vectors("data", value),), named=False)
     variable: Variable = value

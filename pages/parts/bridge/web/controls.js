@@ -33,7 +33,7 @@ function fill(parent, items, panel) {
 }
 
 // The change event would miss a value typed over the same value, such as the one that "auto" shows.
-export function reportTyping(input, report) {
+export export function reportTyping(input, report) {
   const commit = () => {
     delete input.dataset.edited;
     report(input.value);
@@ -243,4 +243,12 @@ function explaining(report, { name }) {
   return { node, update };
 }
 
-const BUILDERS = { explaining, slider, select, toggle, entry, button, download, tabs, player, text, table, group };
+// Only the Data page has it, so no other page waits for its code.
+function columns(report) {
+  const node = element("div", { className: "ps-columns" });
+  const loading = import("./columns.js");
+  const update = ({ rows }, behind) => loading.then(({ drawColumns }) => drawColumns(node, rows, report, behind));
+  return { node, update };
+}
+
+const BUILDERS = { columns, explaining, slider, select, toggle, entry, button, download, tabs, player, text, table, group };
