@@ -13,6 +13,7 @@ AREAS = (
     "smdp",
     "wide",
     "embedding",
+    "first_look",
     "numerics",
     "pages",
     "quality",
