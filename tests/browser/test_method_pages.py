@@ -166,8 +166,8 @@ def test_a_scene_opens_with_its_own_data_only(visit, tmp_path):
 
 def test_many_features_are_drawn_in_several_ways(visit):
     visitor = visit("?sample=iris")
-    assert "PC 1" in visitor.figure("scatter").inner_text()
+    assert "Embedding 1" in visitor.figure("scatter").inner_text()
     visitor.choose("show", "Two columns")
     assert load(sample_path("iris")).feature_names[0] in visitor.figure("scatter").inner_text()
-    assert "Embedding 1" in visitor.choose("show", "Embedding").figure("scatter").inner_text()
+    assert "PC 1" in visitor.choose("show", "PCA").figure("scatter").inner_text()
     assert visitor.choose("show", "3-D").read("scatter-3d", "plot.graph.data[0].z.length") == 150

@@ -81,6 +81,15 @@ def test_a_better_fit_is_offered_after_an_upload(server):
         assert "offer" not in caller.parts
 
 
+def test_an_offer_that_was_declined_stays_away(server):
+    rings = load_sample("rings")
+    with Caller(server.url) as caller:
+        caller.upload("rings.csv", as_csv(x=rings.X[:, 0], y=rings.X[:, 1]))
+        assert "offer" not in caller.set("n_clusters", 2, dragging=True).parts
+        assert "offer" in caller.set("n_clusters", 1).parts
+        assert "offer" not in caller.set("decline", True, "offer").set("n_clusters", 2).parts
+
+
 def test_a_column_that_decides_the_result_is_named(server):
     random = np.random.default_rng(0)
     a, b, c = random.normal(size=(3, 300))

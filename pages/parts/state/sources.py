@@ -189,6 +189,7 @@ def open_source(workspace: Workspace, source: ParsedFile, key: str | None = None
         else:
             dataset = interpret(source, Reading.of(made))
             workspace.use(OpenData(key, source.name, dataset, link, source))
+            workspace.started[OFFER] = key
 
     try_reading(workspace, source, attempt, {})
 
