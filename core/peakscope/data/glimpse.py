@@ -1,7 +1,8 @@
 """A look at a file as it is written, for when it cannot be read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 
 from peakscope.data.errors import DataError, counted
 from peakscope.data.formats.decoding import decoded
@@ -26,9 +27,7 @@ def glimpse(source: ParsedFile, reading: Reading) -> list[Line]:
         names = [("", _joined(part.names))] if part.named else []
         return names + _numbered({row: _joined(cells[row]) for row in rows})
     if not isinstance(part, TextCells):
-        return _numbered(
-            {row: _joined(part[row : row + 1].flat[:_CELLS]) for row in _shown(len(part))}
-        )
+        return _numbered({row: _joined(part[row : row + 1].flat) for row in _shown(len(part))})
     if isinstance(part.written, bytes):
         return _text_lines(part.written, reading.encoding)
     return _numbered(
@@ -48,8 +47,8 @@ def _shown(count: int) -> list[int]:
     return sorted({*range(count)[:_FIRST], *range(count)[-_LAST:]})
 
 
-def _joined(cells: Sequence[object]) -> str:
-    return " | ".join(map(as_text, cells[:_CELLS]))
+def _joined(cells: Iterable[object]) -> str:
+    return " | ".join(map(as_text, islice(cells, _CELLS)))
 
 
 def _text_lines(content: bytes, encoding: str | None) -> list[Line]:

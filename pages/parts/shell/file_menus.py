@@ -99,9 +99,11 @@ def _refusal_controls(state: Session, refusal: Refusal) -> list[Control]:
     others = {n: values for n, values in layout_choices(source).items() if n not in refusal.offered}
     leave = partial(refusals.leave, state.workspace, source.name)
     words = error.problem if isinstance(error, AmbiguousError) else on_screen(error)
+    opened = state.workspace.choices.data.values()
+    is_open = any(entry.dataset.digest == source.digest for entry in opened)
     answers = [
         *open_menus(refusal.offered, refusal.made, choose),
-        controls.button("leave", "Leave this file", leave),
+        controls.button("leave", "Keep it as it was" if is_open else "Leave this file", leave),
     ]
     made = [
         controls.text("refusal", words, "error", f"{source.name}:"),

@@ -1,6 +1,6 @@
 """A file that could not be read stays open for the choices that would read it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pages.parts.state.workspace import Attempt, Refusal, Workspace
@@ -30,7 +30,7 @@ def keep_open(
     error: DataError,
     has_layout: bool = True,
 ) -> None:
-    offered = error.choices
+    offered: Mapping[str, Sequence[Any]] = error.choices
     if (earlier := workspace.refusals.get(source.name)) and earlier.attempt is attempt:
         offered = {**earlier.offered, **offered}  # So that an answer can be taken back.
         has_layout = earlier.has_layout
