@@ -56,8 +56,8 @@ def decision_graph(page: Page) -> Figure:
     return page.decision_graph(
         result.rho,
         result.delta,
-        Rule("x", limits["rho_min"], "ρ", "rho_min"),
-        Rule("y", limits["delta_min"], "δ", "delta_min"),
+        Rule("x", limits["rho_min"], "least density", "rho_min"),
+        Rule("y", limits["delta_min"], "least distance", "delta_min"),
         page.markers(result.centers, result.rho, result.delta),
         hint="box or click the centres, or drag a line",
         on_click=toggle_centre,
@@ -86,9 +86,9 @@ def sorted_lambda(page: Page) -> list[Figure]:
     return [
         series(
             "sorted-lambda",
-            "Sorted λ = ρ·δ",
+            "Likeliest centres",
             Axis("rank", whole=True),
-            Axis("λ", "log"),
+            Axis("density × distance", "log"),
             Line(ranks, values, colour=MUTED, style="markers"),
             Markers(ranks[chosen], values[chosen], colours, radius=4),
             hint="click to cut",
@@ -108,7 +108,7 @@ def picks_in_force(page: SettingsPage[DensityPeaksResult]) -> list[Control]:
         return []
     drop = controls.button(
         "drop-picks",
-        "Drop",
+        "Drop picks",
         lambda: page.change(**dict.fromkeys(PICKED)),
         help="Let the method choose the centres.",
     )
@@ -119,8 +119,8 @@ def masters(page: Page, row: int) -> dict[str, str]:
     result = page.result
     rows = chain(row, result.master, result.centers)
     return {
-        "ρ, δ": f"{result.rho[row]:.4g}, {result.delta[row]:.4g}",
-        "Masters up to the centre": " → ".join(map(str, rows)),
+        "Density, distance": f"{result.rho[row]:.4g}, {result.delta[row]:.4g}",
+        "Way to its centre": " → ".join(map(str, rows)),
     }
 
 

@@ -1,20 +1,28 @@
-"""A gallery of one-click lessons."""
+"""The course: a card for each lesson, in order."""
 
-import streamlit as st
+from functools import partial
 
 from pages.parts.bridge import controls
-from pages.parts.shell.lessons import LESSONS, example_buttons
+from pages.parts.shell.course.moving import go_to
+from pages.parts.shell.course.syllabus import CHAPTERS, LESSONS
 from pages.parts.state.session import session
 
-PER_ROW = 3
+ABOUT = (
+    "Each lesson has a small task, which the page checks. Its picture shows the result before "
+    "and after."
+)
 
-for number, lesson in enumerate(LESSONS):
-    if number % PER_ROW == 0:
-        columns = st.columns(PER_ROW, gap="xsmall")
-    with columns[number % PER_ROW].container(border=True, height="stretch"):
-        card = [
-            controls.text("title", "", "lead", lesson.title),
-            controls.text("point", lesson.point),
-            controls.group("examples", example_buttons(session(), lesson)),
-        ]
-        controls.panel(f"lesson-{number}", card)
+items = [controls.text("about", ABOUT, "lead", f"A course in {len(LESSONS)} lessons.")]
+for chapter, lessons in CHAPTERS.items():
+    cards = [
+        controls.card(
+            lesson.key,
+            f"{LESSONS.index(lesson) + 1}. {lesson.title}",
+            lesson.caption,
+            f"lesson-{lesson.key}.png",
+            partial(go_to, session(), lesson),
+        )
+        for lesson in lessons
+    ]
+    items += [controls.text(chapter, "", "lead", chapter), controls.group(chapter, cards)]
+controls.panel("course", items)

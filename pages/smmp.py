@@ -29,7 +29,7 @@ def pictures(page: Page) -> list[Figure]:
 def parents(page: Page, row: int) -> dict[str, str]:
     result = page.result
     return {
-        "ρ, θ": f"{result.rho[row]:.4g}, {result.theta[row]:.3g}",
+        "Density, typicality": f"{result.rho[row]:.4g}, {result.theta[row]:.3g}",
         "Parents up to the peak": " → ".join(map(str, chain(row, result.parent, result.peaks))),
     }
 

@@ -18,10 +18,3 @@ def test_an_experiment_gives_a_table(visit):
     assert "r = 0.05" in visitor.page.locator(".ps-table").first.inner_text()
     assert visitor.page.locator(".ps-table b").count() >= 4
     assert rb"\mathbf" in visitor.download(visitor.page.get_by_role("button", name="LaTeX").click)
-
-
-def test_a_lesson_opens_with_one_click_and_stays_on_show(visit):
-    visitor = visit("lessons").press("DP fails")
-    failed = float(visitor.scores.split()[1])
-    assert "A ring has no peak" in visitor.text
-    assert failed < 0.5 < 0.99 < float(visitor.press("SMMP succeeds").scores.split()[1])

@@ -9,14 +9,12 @@ from pages.parts.figures.figure import Axis, Dots, Figure, Rule, Segments
 from pages.parts.figures.matplotlib_file import printed
 from pages.parts.methods.drawing import depths
 from pages.parts.server.wire import pack
-from pages.parts.shell.lessons import LESSONS, open_example
 from pages.parts.shell.page import chain
 from pages.parts.shell.sidebar import parsed
 from pages.parts.state import address, sources
 from pages.parts.state.store import WorkspaceStore
 from pages.parts.state.workspace import Workspace
 from peakscope.evaluation.drawing.palette import CLUSTERS
-from peakscope.evaluation.scores import headline
 from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.registry import method_named
 
@@ -125,33 +123,6 @@ def test_fifty_colours_show_on_both_themes():
     assert len(luminance) == 50
     assert (1.05 / (luminance + 0.05)).min() > 1.7
     assert ((luminance + 0.05) / 0.058).min() > 2.7
-
-
-@pytest.mark.parametrize(
-    ("title", "worse", "better"),
-    [
-        ("Reading a decision graph", 1, 0),
-        ("A ring has no peak", 0, 1),
-        ("σ too small, σ too large", 0, 1),
-        ("σ too small, σ too large", 2, 1),
-        ("What α does", 0, 1),
-        ("Cosine against Euclidean", 0, 1),
-        ("How far apart are two bags?", 2, 0),
-    ],
-)
-def test_lessons_make_their_points(title, worse, better):
-    (lesson,) = (lesson for lesson in LESSONS if lesson.title == title)
-
-    def score(scene):
-        workspace = Workspace()
-        open_example(workspace, lesson, scene)
-        dataset, settings = (
-            workspace.entry.dataset,
-            workspace.entry.choices_for(scene.method).settings,
-        )
-        return headline(dataset, method_named(scene.method).run(dataset, **settings)).value
-
-    assert score(lesson.examples[worse]) < 0.9 * score(lesson.examples[better])
 
 
 def test_a_saved_figure_has_its_arrowheads_labels_and_angle():

@@ -69,12 +69,14 @@ def test_picks_follow_their_peaks_and_can_be_dropped(server):
 
 def test_a_lesson_opens_clean_and_undo_and_redo_cover_it(server):
     with Caller(server.url, "lessons") as caller:
-        caller.set("example-0", True, "lesson-0").set("close", True, "lesson").set("n_clusters", 3)
-        caller.set("example-0", True, "lesson-0")  # No longer on show.
+        caller.set("decision-graph", True, "course").set("close", True, "lesson").set(
+            "n_clusters", 3
+        )
+        caller.set("decision-graph", True, "course")  # No longer on show.
         for _ in range(2):
             caller.set("undo", True, "history")
         assert "lesson" in caller.parts
-        assert len(set(caller.labels)) == 6
+        assert len(set(caller.labels)) == 10
         caller.set("redo", True, "history").set("redo", True, "history")
         assert "lesson" not in caller.parts
         assert len(set(caller.labels)) == 3

@@ -117,6 +117,7 @@ GRAPH_PARAMETERS = (
         effect="How fast an edge's weight falls with its length. Too small isolates points; too "
         "large makes all edges alike. Left unset, each point has its own.",
         span=_sigma_span,
+        unset_title="per point",
         low_open=True,
         scale="log",
     ),

@@ -67,7 +67,10 @@ class Parameter:
 
 @dataclass(frozen=True, kw_only=True)
 class Number(Parameter):
-    """`low` and `high` bound what is legal; `span` is the part worth a slider on given data."""
+    """`low` and `high` bound what is legal; `span` is the part worth a slider on given data.
+
+    `unset_title` is what a page shows while it is unset and no one value stands for that.
+    """
 
     span: Callable[[Dataset, Settings], tuple[float, float]]
     low: float = 0
@@ -76,6 +79,7 @@ class Number(Parameter):
     high_open: bool = False
     whole: bool = False
     scale: Scale = "linear"
+    unset_title: str = "–"
 
     @property
     def legal(self) -> str:

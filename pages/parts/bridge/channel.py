@@ -8,6 +8,7 @@ import streamlit as st
 
 from pages.parts.server.internals import component
 from pages.parts.server.wire import pack
+from pages.parts.state.address import of_lecture
 from pages.parts.state.session import Gesture, Handler, session, this_run
 from pages.parts.state.store import WORKSPACES
 from pages.parts.state.work import Stopped, work
@@ -138,6 +139,7 @@ def answer() -> None:
     if run.messages is not None:
         mount("answer", content)
         return
-    run.session.workspace.address = run.address
+    workspace = run.session.workspace
+    workspace.address = run.address | of_lecture(workspace.choices)
     with run.answer_slot:
-        mount("answer", content | {"address": urlencode(run.address, safe=",")})
+        mount("answer", content | {"address": urlencode(workspace.address, safe=",")})

@@ -66,8 +66,16 @@ def toggle(name: str, label: str, value: bool, on_change: OnChange, help: str = 
     return _control("toggle", name, on_change, label=label, value=value, help=help)
 
 
-def entry(name: str, label: str, value: str, on_change: OnChange, placeholder: str = "") -> Control:
-    return _control("entry", name, on_change, label=label, value=value, placeholder=placeholder)
+def entry(
+    name: str,
+    label: str,
+    value: str,
+    on_change: OnChange,
+    placeholder: str = "",
+    longest: int = 200,
+) -> Control:
+    spec = {"label": label, "value": value, "placeholder": placeholder, "longest": longest}
+    return _control("entry", name, on_change, **spec)
 
 
 def button(
@@ -97,6 +105,18 @@ def download(
     return _control("download", label, lambda _: Download(file_name, make), **spec)
 
 
+def card(name: str, title: str, words: str, picture: str, on_click: Callable[[], None]) -> Control:
+    """`picture` is the name of one of the server's assets."""
+    return _control("card", name, lambda _: on_click(), label=title, value=words, picture=picture)
+
+
+def presenter(presenting: bool, on_change: OnChange) -> Control:
+    """`on_change` gets whether to present or, from the arrow keys, "forward" or "back"."""
+    label = "Leave presenter view" if presenting else "Presenter view"
+    words = "Large type and points. The arrow keys step, and Esc leaves."
+    return _control("presenter", "presenter", on_change, label=label, value=presenting, help=words)
+
+
 def player(position: int, seconds: Sequence[float], start: bool, on_change: OnChange) -> Control:
     return _control("player", "play", on_change, value=position, seconds=seconds, start=start)
 
@@ -104,7 +124,9 @@ def player(position: int, seconds: Sequence[float], start: bool, on_change: OnCh
 def text(
     name: str,
     value: str,
-    look: Literal["plain", "faint", "lead", "score", "beside", "note", "error"] = "plain",
+    look: Literal[
+        "plain", "faint", "lead", "score", "beside", "note", "error", "caption", "task", "solved"
+    ] = "plain",
     label: str = "",
     help: str = "",
 ) -> Control:

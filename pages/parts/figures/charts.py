@@ -25,6 +25,12 @@ def symbol(parameter: Number) -> str:
     return last if len(last) == 1 else parameter.label.lower()
 
 
+def in_words(parameter: Number) -> str:
+    """The label inside a sentence: "SVM penalty C" keeps its capitals."""
+    label = parameter.label
+    return label[0].lower() + label[1:] if label[1:2].islower() else label
+
+
 def series(
     key: str,
     title: str,
@@ -77,7 +83,7 @@ def _notable(scores: Floats) -> float:
 def score_curve(
     curve: Curve, parameter: Number, current: float | None, on_pick: Callable[[float], None]
 ) -> Figure:
-    name = symbol(parameter)
+    name = in_words(parameter)
     marker = [] if current is None else [Rule("x", current, f"{current:.4g}")]
     return series(
         f"curve-{parameter.name}",

@@ -107,7 +107,7 @@ def _density(page: Page) -> list[Figure]:
     result = page.result
     row = int(result.ranking[0]) if page.display.inspected is None else page.display.inspected
     reach, hint = _reach(page, row)
-    colouring, hint = by_value(result.rho, "ρ"), f"{hint} · click a point to move there"
+    colouring, hint = by_value(result.rho, "density"), f"{hint} · click a point to move there"
     return [page.scatter(reach, colouring=colouring, title="Density", hint=hint)]
 
 
@@ -141,7 +141,7 @@ def _standing_out(page: Page) -> Ints:
 
 def _enlarged(page: Page, x: Floats, y: Floats) -> Markers:
     """Those rows in their density's colour, but with a rim, since the densest are the palest."""
-    rows, codes = _standing_out(page), by_value(page.result.rho, "ρ").codes
+    rows, codes = _standing_out(page), by_value(page.result.rho, "density").codes
     assert codes is not None
     return Markers(x[rows], y[rows], [RAMP[code] for code in codes[rows]], radius=5.5)
 
@@ -153,13 +153,13 @@ def _masters(page: Page) -> list[Figure]:
     x0, y0, x1, y1 = at.ends(tops, result.master[tops])
     ends = x0, y0, x0 + _SHORT_OF_MASTER * (x1 - x0), y0 + _SHORT_OF_MASTER * (y1 - y0)
     long = Segments(*ends, width=2.2, opacity=0.9, arrows=True, on_top=True)
-    layers, colouring = (lines, long, _enlarged(page, at.x, at.y)), by_value(result.rho, "ρ")
+    layers, colouring = (lines, long, _enlarged(page, at.x, at.y)), by_value(result.rho, "density")
     return [page.scatter(*layers, colouring=colouring, title="Masters", hint=hint)]
 
 
 def _graph(page: Page, with_centres: bool) -> list[Figure]:
     result, at = page.result, page.positions
-    colouring = GREY if with_centres else by_value(result.rho, "ρ")
+    colouring = GREY if with_centres else by_value(result.rho, "density")
 
     def marked(x: Floats, y: Floats) -> Markers:
         if with_centres:

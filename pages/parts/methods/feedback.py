@@ -190,7 +190,9 @@ def _candidates(page: Page) -> None:
     ranking |= {} if names is None else {"name": names[rows]}
     ranking |= {"frequency": result.candidate_frequency[rows], "target": np.isin(rows, targets)}
     words = "Rows by the share of trials in which they were in the cluster with the most targets."
-    download = controls.download("Ranking", partial(export_table, ranking), "candidates.csv")
+    download = controls.download(
+        "Download ranking", partial(export_table, ranking), "candidates.csv"
+    )
     controls.panel("about-candidates", [controls.text("what", words), download], row=True)
     shown = {name: values[:_LISTED_CANDIDATES] for name, values in ranking.items()}
     bar = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)

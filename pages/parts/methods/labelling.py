@@ -65,7 +65,7 @@ def brushes(page: SettingsPage[Any]) -> list[Control]:
     by_hand = []
     if given := page.settings["given"]:
         count = controls.text("count", f"{counted(len(given), 'label')} set by hand", "beside")
-        drop = controls.button("drop-labels", "Drop", lambda: page.change(given=None))
+        drop = controls.button("drop-labels", "Drop labels", lambda: page.change(given=None))
         by_hand.append(controls.group("by-hand", [count, drop]))
     return [
         *by_hand,

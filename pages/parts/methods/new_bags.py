@@ -29,7 +29,9 @@ def classify_new_bags(page: ResultPage[SMDPResult]) -> None:
     summary = f"{counted(new.size, 'bag')} from {listed([new.name])}."
     if (right := share_right(new, result)) is not None:
         summary += f" {right:.1%} match the file's own labels."
-    download = controls.download("Predictions", partial(export_table, table), "predictions.csv")
+    download = controls.download(
+        "Download predictions", partial(export_table, table), "predictions.csv"
+    )
     controls.panel(
         "new-bags-summary", [controls.text("summary", summary, "lead"), download], row=True
     )

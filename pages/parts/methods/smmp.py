@@ -51,7 +51,9 @@ def steps(page: Page) -> list[Step]:
             r"\rho_i(k)=k\Big/\sum_{j\in k\text{-list}(i)}d_{ij}",
             f"A peak has no denser point among its k nearest. {_choice_of_k(page)}",
             lambda: [
-                page.scatter(peaks, colouring=by_value(result.rho, "ρ"), title="Density and peaks"),
+                page.scatter(
+                    peaks, colouring=by_value(result.rho, "density"), title="Density and peaks"
+                ),
                 peaks_against_k(page),
             ],
         ),
@@ -70,7 +72,9 @@ def steps(page: Page) -> list[Step]:
             "is of its sub-cluster, whether that is dense or sparse.",
             lambda: [
                 page.scatter(
-                    peaks, colouring=by_value(result.theta, "θ"), title="Representativeness"
+                    peaks,
+                    colouring=by_value(result.theta, "typicality"),
+                    title="Representativeness",
                 )
             ],
         ),

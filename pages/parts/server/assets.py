@@ -13,7 +13,13 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 WEB = Path(__file__).parents[1] / "bridge" / "web"
-_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+LESSON_PICTURES = Path(__file__).parents[1] / "shell" / "course" / "pictures"
+_MEDIA_TYPES = {
+    ".png": "image/png",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
 
 
 def _files() -> dict[str, Path]:
@@ -21,7 +27,7 @@ def _files() -> dict[str, Path]:
     plotly = find_spec("plotly")
     assert plotly
     bundle = Path(str(plotly.origin)).parent / "package_data" / "plotly.min.js"
-    return {path.name: path for path in [*WEB.iterdir(), bundle]}
+    return {path.name: path for path in [*WEB.iterdir(), *LESSON_PICTURES.iterdir(), bundle]}
 
 
 _FILES = _files()

@@ -9,10 +9,12 @@ from streamlit.navigation.page import Page
 from pages.parts.bridge import controls
 from pages.parts.bridge.channel import answer, end_download, open_channel, receive
 from pages.parts.server.warmup import first_picture
-from pages.parts.shell import lessons
 from pages.parts.shell.breadcrumb import breadcrumb, no_reading_choices
+from pages.parts.shell.course.banner import show_banner
+from pages.parts.shell.course.moving import follow_link
 from pages.parts.shell.data_picker import pick_data
 from pages.parts.shell.file_menus import show_refusals
+from pages.parts.shell.lecture import lecture_controls
 from pages.parts.shell.messages import failure, show_messages
 from pages.parts.state import address, sources
 from pages.parts.state.session import PageRun, begin_run
@@ -56,12 +58,13 @@ def frame(pages: Mapping[str, Page], current: Page) -> None:
     state.workspace.change(page=page)
     with st.sidebar:
         pick_data()
+        lecture_controls(state)
     state.size_cache()
     run.address = address.of_data(state.workspace.entry)
     with st.container(key="problem"):
         show_messages(state)
         show_refusals(state)
-        lessons.banner(state, page)
+        show_banner(state)
         breadcrumb(state)
     _draw(run, current)
 
@@ -140,7 +143,7 @@ def _arrive(run: PageRun, page: str) -> bool:
     if link and link != workspace.address:
         method = next(iter(methods_on(page)), None)
         workspace.begin_step()
-        _attempt(run, "Opening the link", partial(address.follow, workspace, link, method))
+        _attempt(run, "Opening the link", partial(follow_link, state, link, method))
     if is_new:
         workspace.forget_history()
     workspace.entered_by = state.token

@@ -247,7 +247,9 @@ class ResultPage(SettingsPage[ResultType]):
             return colourings.by_flag(wrong, "right", "wrong")
         if by == "density":
             rho = self.result.density()
-            return colourings.by_value(colourings.density_of(dataset) if rho is None else rho, "ρ")
+            return colourings.by_value(
+                colourings.density_of(dataset) if rho is None else rho, "density"
+            )
         if by in self.method.colour_by:
             return colourings.by_value(self.result.columns()[by], by)
         if by == "column":

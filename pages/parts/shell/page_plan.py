@@ -62,6 +62,11 @@ class PagePlan(Generic[ResultType]):
     # Draws an explanation and a way forward, and returns True, if the method cannot start yet.
     blocked: Callable[[SettingsPage[ResultType]], bool] = lambda page: False
 
+    @property
+    def presented(self) -> list[str]:
+        """The settings that matter in front of a class: the count, and those with a curve."""
+        return [n for n in self.main if n == "n_clusters" or n in self.curves] or list(self.main)
+
     def compute(self, page: SettingsPage[ResultType]) -> ResultPage[ResultType]:
         """Call it inside `work`."""
         settings, result = settings_and_result(page.entry, page.method)

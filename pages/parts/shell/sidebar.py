@@ -7,6 +7,7 @@ from typing import Any
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
+from pages.parts.shell.course.moving import lesson_in_use
 from pages.parts.shell.page import SettingsPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.shell.works_on import is_worth_choosing, space_choice, space_statement
@@ -19,28 +20,43 @@ _SLIDER_STEPS = 120
 
 
 def method_controls(page: SettingsPage[Any], plan: PagePlan[Any]) -> list[Control]:
+    method = page.method
     hidden = (*plan.hidden, "metric") if page.dataset.kind == "distances" else plan.hidden
     active = [
         p for p in page.method.parameters if p.applies(page.settings) and p.name not in hidden
     ]
     by_name = {parameter.name: parameter for parameter in active}
-    main = [by_name[name] for name in plan.main if name in by_name]
-    more = [parameter for parameter in active if parameter.name not in plan.main]
+    for_task = _task_settings(page)
+    in_front = [name for name in dict.fromkeys([*plan.main, *for_task]) if name != SPACE.name]
+    main = [by_name[name] for name in in_front if name in by_name]
+    if page.session.workspace.choices.presenting:
+        few = _controls(page, [p for p in main if p.name in (*plan.presented, *for_task)])
+        space = space_choice(page) if is_worth_choosing(page) else []
+        name = controls.text("use-when", "", "plain", page.method.title)
+        return [name, *space, *plan.tools(page), *few, reset_button(page, plan)]
+    more = [parameter for parameter in active if parameter.name not in in_front]
     effects = [controls.text(f"effect-{p.name}", p.effect, "faint", p.label) for p in main + more]
     tucked, space = _controls(page, [p for p in more if p is not SPACE]), space_choice(page)
     if space and not is_worth_choosing(page):
         tucked, space = [*tucked, controls.text("space-label", "", label=SPACE.label), *space], []
     sections = [controls.group("more", tucked, "More settings")] if tucked else []
+    summary = controls.text("summary", method.summary, "faint")
     return [
+        controls.text("use-when", method.use_when, "faint", method.full_name or method.title),
         space_statement(page),
         *space,
         *plan.tools(page),
         *_controls(page, main),
         _reset_and_pin(page, plan),
         *sections,
-        controls.group("effects", effects, "What each setting changes"),
-        controls.text("summary", page.method.summary, "faint"),
+        controls.group("effects", [summary, *effects], "How it works, and each setting"),
     ]
+
+
+def _task_settings(page: SettingsPage[Any]) -> list[str]:
+    """Those that a lesson's task needs are never tucked away."""
+    lesson = lesson_in_use(page.session.workspace.choices)
+    return lesson.task_settings if lesson and lesson.sets_task_on(page) else []
 
 
 def reset_button(page: SettingsPage[Any], plan: PagePlan[Any]) -> Control:
@@ -66,7 +82,7 @@ def _reset_and_pin(page: SettingsPage[Any], plan: PagePlan[Any]) -> Control:
             page.session.ask("Pinning the result", pin)
 
     words = "Keep this result, then move the sliders to see which points change."
-    label = "Unpin" if page.choices.pin else "Pin result"
+    label = "Unpin" if page.choices.pin else "Pin to compare"
     buttons = [reset_button(page, plan), controls.button("pin", label, toggle, help=words)]
     return controls.group("result-tools", buttons)
 
@@ -78,7 +94,11 @@ def _controls(page: SettingsPage[Any], parameters: Sequence[Parameter]) -> list[
         change = partial(_change, page, parameter)
         if isinstance(parameter, Choice):
             # Whether the data is a matrix of distances is for the Data page to say.
-            options = {option: option for option in parameter.options if option != "precomputed"}
+            options = {
+                each: parameter.title_of(each)
+                for each in parameter.options
+                if each != "precomputed"
+            }
             made.append(controls.select(name, label, options, value, change, parameter.effect))
         elif isinstance(parameter, Switch):
             made.append(controls.toggle(name, label, value, change, parameter.effect))
@@ -88,7 +108,7 @@ def _controls(page: SettingsPage[Any], parameters: Sequence[Parameter]) -> list[
                 "optional": parameter.default is None,
                 "automatic": page.is_automatic(name),
             }
-            look |= {"help": parameter.effect, "placeholder": "local" if name == "sigma" else "–"}
+            look |= {"help": parameter.effect, "placeholder": parameter.unset_title}
             made.append(controls.slider(name, label, steps, value, change, **look))
     return made
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from pages.parts.state import going_in, sources
-from pages.parts.state.choices import Display, OpenData, Tab
+from pages.parts.state.choices import LESSON_DATA, Choices, Display, OpenData, Tab
 from pages.parts.state.row_runs import (
     MOST_WRITTEN_ROWS,
     read_edits,
@@ -29,6 +29,7 @@ from peakscope.methods.parameters import LabelledRows, Parameter, Rows, Settings
 from peakscope.methods.registry import METHODS, method_named, methods_on
 
 PARTIAL = {"partial": "1"}
+LONGEST_CAPTION = 300
 _LONGEST_VALUE = 6000
 # What a link says besides settings. A plug-in's parameter may have one of these names too.
 _OWN_WORDS = re.compile(
@@ -102,6 +103,28 @@ def _with_comparison(entry: OpenData, link: Mapping[str, str]) -> OpenData:
 
 def _in_link(name: str) -> str:
     return f"set.{name}" if _OWN_WORDS.fullmatch(name) else name
+
+
+def of_lecture(choices: Choices) -> dict[str, str]:
+    """What any page's address adds: the lesson, the presenter view and the caption."""
+    link = {}
+    if choices.lesson and choices.current == LESSON_DATA:
+        link = {"lesson": choices.lesson.key, "example": str(choices.lesson.scene)}
+    if choices.presenting:
+        link["present"] = "1"
+    if choices.caption:
+        link["caption"] = choices.caption
+    return link
+
+
+def follow_lecture(workspace: Workspace, link: Mapping[str, str]) -> None:
+    caption = as_caption(link.get("caption", ""))
+    workspace.change(presenting=link.get("present") == "1", caption=caption)
+
+
+def as_caption(text: str) -> str:
+    """One line that an address can hold. Half of a surrogate pair cannot be written in one."""
+    return " ".join(text.split())[:LONGEST_CAPTION].encode(errors="replace").decode()
 
 
 def _written(parameter: Parameter, value: Any) -> str:

@@ -209,14 +209,17 @@ class ExperimentForm:
 
 
 class OpenLesson(NamedTuple):
-    number: int
-    example: int
+    key: str
+    scene: int
     data_before: str
 
 
 @dataclass(frozen=True)
 class Choices:
-    """`page` is the page that was open, to which Undo returns to show what it undid."""
+    """`page` is the page that was open, to which Undo returns to show what it undid.
+
+    `caption` is the user's own, for the link. `welcome`: the first screen's line is still wanted.
+    """
 
     data: Mapping[str, OpenData] = field(default_factory=dict)
     current: str = ""
@@ -224,6 +227,9 @@ class Choices:
     spray_width: float = 0.25
     experiment: ExperimentForm = field(default_factory=ExperimentForm)
     lesson: OpenLesson | None = None
+    presenting: bool = False
+    caption: str = ""
+    welcome: bool = True
     page: str = field(default="", compare=False)
     data_tab: str = field(default="read", compare=False)
     compare_tab: str = field(default="methods", compare=False)

@@ -114,6 +114,7 @@ class PageRun:
     answered: bool = False
     progress_slot: Any = None
     answer_slot: Any = None
+    task_slot: Any = None
     chosen: dict[str, Any] = field(default_factory=dict)
     address: dict[str, str] = field(default_factory=dict)
     download: Gesture | None = None

@@ -11,6 +11,7 @@ from pages.parts.bridge.figure_row import figure_row
 from pages.parts.figures.charts import score_curve
 from pages.parts.figures.figure import Figure
 from pages.parts.figures.positions import identity
+from pages.parts.shell.course.banner import show_task
 from pages.parts.shell.page import ResultPage, SettingsPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.results import for_sweeps, picks_note
@@ -37,6 +38,9 @@ def explore(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
         show_selection(page, page.display.selected.rows)
         with scores:
             show_scores(plan, page)
+    elif _is_presented(page):
+        with scores:
+            show_scores(plan, page)
     else:
         insets, names = work("Drawing", lambda: plan.insets(page)), _curve_names(plan, page)
         shares = [count for count in (len(insets), len(names)) if count]
@@ -61,10 +65,17 @@ def _redraw(plan: PagePlan[Any], before: ResultPage[Any]) -> None:
         return
     page = plan.run(now)
     _pictures(plan, page)
-    if page.display.inspected is None and page.display.selected is None:
+    show_task(page)
+    is_picking = page.display.inspected is not None or page.display.selected is not None
+    if not (is_picking or _is_presented(page)):
         figure_row("insets", work("Drawing", lambda: plan.insets(page)), "low")
         figure_row("curves", _curves(page, _curve_names(plan, page)), "low")
     show_scores(plan, page)
+
+
+def _is_presented(page: ResultPage[Any]) -> bool:
+    """The back of a hall could not read the small figures."""
+    return page.session.workspace.choices.presenting
 
 
 def _pictures(plan: PagePlan[Any], page: ResultPage[Any]) -> None:

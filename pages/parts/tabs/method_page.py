@@ -9,6 +9,7 @@ import streamlit as st
 from pages.parts.bridge import controls
 from pages.parts.bridge.channel import end_download
 from pages.parts.figures.positions import identity
+from pages.parts.shell.course.banner import show_task
 from pages.parts.shell.data_picker import wrong_kind
 from pages.parts.shell.messages import failure
 from pages.parts.shell.page import ResultPage, SettingsPage
@@ -29,6 +30,8 @@ from pages.parts.tabs.tune import tune
 from peakscope.methods.registry import method_named
 
 View = tuple[str, Callable[[ResultPage[Any]], None]]
+
+_PRESENTED_VIEWS = ("explore", "steps", "clusters")
 
 
 def _views(plan: PagePlan[Any]) -> dict[str, View]:
@@ -56,6 +59,8 @@ def method_page(plan: PagePlan[Any]) -> None:
     try:
         with top:
             titles = {key: title for key, (title, _) in views.items()}
+            if run.session.workspace.choices.presenting:
+                titles = {key: titles[key] for key in titles if key in (*_PRESENTED_VIEWS, view)}
             controls.panel("toolbar", toolbar(page, titles, view), row=True)
         if is_slow:
             first_look(page, side, body)
@@ -73,6 +78,7 @@ def method_page(plan: PagePlan[Any]) -> None:
         return
 
     run.address = _address(shown)
+    show_task(shown)
     with top:
         controls.panel("download", [labels_button(shown)])
     with body.container(key=f"view-{view}"):

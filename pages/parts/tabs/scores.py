@@ -12,13 +12,13 @@ from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.choices import OpenData
 from pages.parts.state.session import this_run
 from pages.parts.state.work import work
+from pages.parts.tabs.lead_scores import score_controls
 from pages.parts.tabs.verdict import show_verdict
 from peakscope.data.errors import counted, listed
 from peakscope.evaluation.scores import Score, all_scores, headline
 
 PEEKED = "chosen by looking at the true labels"
 _SCORED_MID_DRAG = 50_000
-_SHORT_NAMES = {"Davies–Bouldin": "DB", "Calinski–Harabasz": "CH", "Matched accuracy": "Accuracy"}
 
 
 def show_scores(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
@@ -31,8 +31,8 @@ def show_scores(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
         scores = [work("Scoring", lambda: headline(dataset, result))]
     else:
         scores = []
-    items = [_score(score) for score in scores if score]
-    items = items or [controls.text("no-score", "–", "score", "Score")]
+    presenting = page.session.workspace.choices.presenting
+    items = score_controls([score for score in scores if score], with_rest=not presenting)
     if remark := page.edited.remark:
         items.append(
             controls.group("by-hand", [controls.text("edited", remark), _drop_edits(page)])
@@ -66,15 +66,6 @@ def _guessed_label(entry: OpenData) -> str | None:
     guessed = dataset.reading.label is None and dataset.classes is not None
     own_table = dataset.kind == "points" and dataset.table and dataset.table.named
     return dataset.resolved.label if guessed and own_table and "sample" not in entry.link else None
-
-
-def _score(score: Score) -> Control:
-    name = _SHORT_NAMES.get(score.name, score.name)
-    label = f"{name} (sampled)" if "sampled" in score.note else name
-    meaning = " ".join(
-        filter(None, [f"{score.name}.", score.meaning, score.note and f"({score.note})"])
-    )
-    return controls.text(score.name, score.text, "score", label, meaning)
 
 
 def _against_pin(page: ResultPage[Any]) -> str:

@@ -1,6 +1,7 @@
 // Sliders, menus and buttons. They hold no state: Python says what to show and is told of changes.
 import { isBehind, isBusy, send, sendNewest } from "./channel.js";
 import { element, formatNumber, reconcile, setText } from "./dom.js";
+import { card, presenter } from "./lecture.js";
 
 let chosen = {};
 
@@ -33,7 +34,7 @@ function fill(parent, items, panel) {
 }
 
 // The change event would miss a value typed over the same value, such as the one that "auto" shows.
-export export function reportTyping(input, report) {
+export function reportTyping(input, report) {
   const commit = () => {
     delete input.dataset.edited;
     report(input.value);
@@ -123,8 +124,8 @@ function toggle(report) {
   return labelled("ps-toggle", box, ({ value }) => (box.checked = value));
 }
 
-function entry(report) {
-  const box = element("input", { type: "text", maxLength: 200 });
+function entry(report, { longest }) {
+  const box = element("input", { type: "text", maxLength: longest });
   reportTyping(box, report);
   return labelled("ps-entry", box, ({ value, placeholder }) => {
     box.placeholder = placeholder;
@@ -251,4 +252,4 @@ function columns(report) {
   return { node, update };
 }
 
-const BUILDERS = { columns, explaining, slider, select, toggle, entry, button, download, tabs, player, text, table, group };
+const BUILDERS = { card, presenter, columns, explaining, slider, select, toggle, entry, button, download, tabs, player, text, table, group };

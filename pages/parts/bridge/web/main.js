@@ -3,6 +3,7 @@ import { drawFigureRow } from "./figure_row.js";
 import { answer, connect, drawShortRunsWith, send } from "./channel.js";
 import { drawControls, showChosen } from "./controls.js";
 import { element } from "./dom.js";
+import { watchHeights } from "./streamlit.js";
 
 const ARRAY_TYPES = {
   float32: Float32Array,
@@ -14,9 +15,13 @@ const ARRAY_TYPES = {
 // By part, the arrays of its last message. Python leaves those out of the next one.
 const held = new Map();
 
-const stylesheet = element("link", { rel: "stylesheet", href: new URL("parts.css", import.meta.url) });
-const styled = new Promise((resolve) => (stylesheet.onload = resolve));
-document.head.append(stylesheet);
+function addStyle(name) {
+  const stylesheet = element("link", { rel: "stylesheet", href: new URL(name, import.meta.url) });
+  document.head.append(stylesheet);
+  return new Promise((resolve) => (stylesheet.onload = resolve));
+}
+
+const styled = Promise.all(["parts.css", "lecture.css"].map(addStyle));
 
 function unpack(bytes) {
   const { buffer } = bytes.slice(); // A copy starts at offset 0, as typed arrays need.
@@ -69,6 +74,7 @@ async function draw(bytes, place, setStateValue) {
     const root = place.querySelector(":scope > .ps-part") ?? place.appendChild(element("div", { className: "ps-part" }));
     roots.set(key, new WeakRef(root));
     root.dataset.key = key;
+    watchHeights();
   }
   const root = roots.get(key)?.deref();
   // The small figures cost plotly.js as much as the large ones, so they follow at their own pace.

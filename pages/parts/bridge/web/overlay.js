@@ -1,13 +1,17 @@
 // What lies over the dots and changes often: markers, rules, the hovered point, a brush stroke.
+import { magnification } from "./lecture.js";
 import { drawSegments } from "./raster.js";
 
-export function drawOverlay(canvas, spec, frame, { hovered, stroke }) {
+export function drawOverlay(canvas, spec, onScreen, { hovered, stroke }) {
+  // For a presenter, all is drawn on a smaller frame that is then stretched.
+  const grown = magnification();
+  const frame = Object.fromEntries(Object.entries(onScreen).map(([name, length]) => [name, length / grown]));
   const { theme } = spec;
-  const width = Math.round(frame.width * devicePixelRatio);
-  const height = Math.round(frame.height * devicePixelRatio);
+  const width = Math.round(onScreen.width * devicePixelRatio);
+  const height = Math.round(onScreen.height * devicePixelRatio);
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d");
-  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.setTransform(grown * devicePixelRatio, 0, 0, grown * devicePixelRatio, 0, 0);
   context.clearRect(0, 0, width, height);
   context.font = `600 12px ${theme.font}`;
   context.lineJoin = context.lineCap = "round";

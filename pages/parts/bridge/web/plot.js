@@ -3,6 +3,7 @@ import { send } from "./channel.js";
 import { element, setText } from "./dom.js";
 import { watchGestures } from "./gestures.js";
 import { drawLegend } from "./legend.js";
+import { enlarge, magnification } from "./lecture.js";
 import { drawOverlay } from "./overlay.js";
 import { Raster } from "./raster.js";
 import { Tooltip } from "./tooltip.js";
@@ -62,10 +63,12 @@ export class Plot {
 
   // Calls plotly.js only if something that it draws has changed. True if so.
   layOut() {
-    const { theme, view, traces, tool } = this.spec;
+    const { theme, view, tool } = this.spec;
     const { clientWidth: width, clientHeight: height } = this.area;
     if (width < 10 || height < 10) return false;
     const layout = { ...structuredClone(this.spec.layout), width, height, uirevision: view };
+    const traces = structuredClone(this.spec.traces);
+    enlarge(layout, traces);
     const zoom = zooms.get(view);
     if (zoom && layout.xaxis) [layout.xaxis.range, layout.yaxis.range] = structuredClone(zoom);
     if (layout.xaxis) {
@@ -73,13 +76,12 @@ export class Plot {
       layout.dragmode = tools.get(`${this.key}:${tool}`) ?? (tool === "paint" ? false : tool);
     }
     if (!window.Plotly) return this.sketch(layout);
-    layout.font = { color: theme.ink, family: theme.font, size: 12 };
+    layout.font = { color: theme.ink, family: theme.font, size: 12 * magnification() };
     layout.modebar = { bgcolor: theme.paper, color: "#8a8f99", activecolor: theme.accent };
     if (this.drawn === (this.drawn = JSON.stringify([traces, layout]))) return false;
     const first = !this.graph.layout;
-    const themed = structuredClone(traces);
-    for (const { textfont } of themed) if (textfont?.color === "ink") textfont.color = theme.ink;
-    Plotly.react(this.graph, themed, layout, this.configuration());
+    for (const { textfont } of traces) if (textfont?.color === "ink") textfont.color = theme.ink;
+    Plotly.react(this.graph, traces, layout, this.configuration());
     if (first) this.listen();
     this.measure(this.graph.layout);
     return true;

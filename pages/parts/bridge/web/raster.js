@@ -1,4 +1,6 @@
 // Draws any number of dots into pixels, and remembers which dot each pixel shows, for hovering.
+import { magnification } from "./lecture.js";
+
 const GREY = [150, 155, 165];
 const parser = new OffscreenCanvas(1, 1).getContext("2d");
 
@@ -61,7 +63,8 @@ export class Raster {
     }
 
     const roomy = 0.27 * Math.sqrt((frame.width * frame.height) / Math.max(visible, 1));
-    const radius = scale * Math.max(layer.least_radius, Math.min(largest, roomy));
+    const grown = magnification();
+    const radius = scale * Math.max(grown * layer.least_radius, Math.min(grown * largest, Math.sqrt(grown) * roomy));
     const reach = radius + 0.5;
     const colours = Uint8Array.from([GREY, ...layer.palette.map((c) => rgb(theme[c] ?? c))].flat());
     const slots = layer.palette.length;

@@ -17,6 +17,23 @@ export const onScriptState = (action) => watch("data-test-script-state", action)
 export const onReconnect = (action) =>
   watch("data-test-connection-state", () => app.dataset.testConnectionState === "CONNECTED" && action());
 
+// What lies above the figures can wrap, so its height is measured, and the figures take the rest.
+const GAP = 8;
+const MEASURED = { "--banner": ".st-key-banner, .st-key-breadcrumb", "--toolbar": ".st-key-top", "--step-words": ".st-key-stepper, .st-key-step-words" };
+const heights = new ResizeObserver(() =>
+  // In a later frame: the figures watch their own size, and the browser reports a chain as an error.
+  requestAnimationFrame(() => {
+    for (const [name, selector] of Object.entries(MEASURED)) {
+      const height = [...document.querySelectorAll(selector)].reduce((sum, node) => sum + node.offsetHeight + GAP, 0);
+      document.documentElement.style.setProperty(name, `${height}px`);
+    }
+  }),
+);
+
+export function watchHeights() {
+  for (const node of document.querySelectorAll(Object.values(MEASURED).join())) heights.observe(node);
+}
+
 // Streamlit's frame around the parts.
 const FRAME_STYLE = `
 [data-testid="stMainBlockContainer"] { padding: 3.9rem 1.2rem 0.4rem !important; }
@@ -37,7 +54,13 @@ const FRAME_STYLE = `
   border-radius: 10px; backdrop-filter: blur(30px); background: rgb(128 132 145 / 22%);
 }
 .st-key-progress:not(:has([data-testid="stProgress"])) { display: none !important; }
-[data-testid="stLayoutWrapper"]:has(> .st-key-problem > :is(.st-key-lesson, .st-key-breadcrumb)) ~ * { --banner: 47px; }
+[data-testid="stMain"] .st-key-banner[data-testid] { gap: 4px; padding: 5px 10px; border-radius: 8px; background: rgb(60 140 230 / 12%); }
+[data-testid="stLayoutWrapper"]:has(> .st-key-lecture-tools) { order: 1; }
+.ps-presenting [data-testid="stSidebar"][aria-expanded="true"] { width: calc(40px + 195px * var(--magnified)) !important; min-width: 0 !important; }
+.ps-presenting [data-testid="stSidebar"] [data-testid="stElementContainer"]:has([data-testid="stFileUploader"]) { display: none; }
+.ps-presenting .st-key-step-words [data-testid="stHorizontalBlock"] { flex-direction: column; gap: 0; }
+.ps-presenting .st-key-step-words [data-testid="stColumn"] { width: 100%; flex: none; margin: 0; }
+.ps-presenting .katex-display { zoom: var(--magnified); margin: 0.3em 0 0.8em; }
 .st-key-top > .st-key-download { flex: none; width: auto !important; }
 `;
 document.head.append(element("style", {}, FRAME_STYLE));
