@@ -187,9 +187,8 @@ def with_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) ->
     size, width = entry.dataset.size, entry.dataset.X.shape[1]
     named = {_in_link(parameter.name): parameter for parameter in method.parameters}
     settings = {p.name: _read(p, link[word], size) for word, p in named.items() if word in link}
-    peeked = {
-        name: settings[name] for name in link.get("peeked", "").split(",") if name in settings
-    }
+    named = link.get("peeked", "").split(",")
+    peeked = {name: settings.get(name) for name in named if method.takes(name)}
     edits = read_edits(link["edits"], size) if "edits" in link else Edits()
     x, y = (min(max(int(column), 0), width - 1) for column in link.get("columns", "0,1").split(","))
     return (
