@@ -116,3 +116,21 @@ def test_a_scene_shows_its_saved_labels_until_a_slider_moves(server):
         old = fields | {"version": 1, "settings": {}, "reading": {}}
         caller.upload("old.json", json.dumps(old).encode())
         assert "version 1" in words(caller, "scores")
+
+
+def test_new_rows_get_the_named_clusters_and_a_place_on_the_map(server):
+    new = FLOWERS.iloc[[0, 140, 0], ::-1].reset_index(drop=True)
+    new.iloc[2, 1:] = 40
+    with Caller(server.url, IRIS) as caller:
+        labels = lasso(caller, 0, 2.5).set("name", "small", "selection").labels.copy()
+        caller.set("view", "new", "toolbar")
+        caller.upload("new.csv", new.to_csv(index=False).encode(), box="second-file")
+        saved = table(caller.download("Download CSV", "new-rows"))
+        assert saved["cluster"][:2].tolist() == labels[[0, 140]].tolist()
+        assert (saved["cluster_name"][0], saved["unusual"].tolist()) == ("small", [0, 0, 1])
+        for way in ("columns", "pca", "embedding"):
+            caller.set("show", way, "toolbar")
+            fitted, placed = caller.parts["new-rows-map"]["figures"][0]["dots"]
+            for axis in "xy":
+                near = 0.05 * np.ptp(fitted[axis])
+                np.testing.assert_allclose(placed[axis][:2], fitted[axis][[0, 140]], atol=near)

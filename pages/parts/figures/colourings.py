@@ -59,6 +59,12 @@ def cluster_slots(dataset: Dataset, labels: Ints) -> Ints:
     return slots
 
 
+def inherited_slots(slots: Ints, origins: Ints) -> Ints:
+    """After edits, a cluster keeps the slot of its origin. New ones take the lowest free slots."""
+    free = np.setdiff1d(np.arange(int(origins.max(initial=0)) + 1), slots)
+    return np.concatenate([slots, free])[origins]
+
+
 @stage
 def _colour_regions(dataset: Dataset) -> list[Ints]:
     """Items for each colour: the true classes, then patches spread out as k-means++ seeds are."""

@@ -22,7 +22,7 @@ def breadcrumb(state: Session) -> None:
     for depth, (outer, inner) in enumerate(pairwise(path)):
         back = partial(_back_from, state, inner)
         items += [
-            controls.button(f"back-{depth}", _name(outer), back, help="Go back, changing nothing"),
+            controls.button(f"back-{depth}", _name(outer), back, help="Back, with no change"),
             controls.text(f"then-{depth}", "›"),
         ]
     size = f"{choices.entry.dataset.size:,} of {counted(path[0].dataset.size, 'row')}"

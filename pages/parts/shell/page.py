@@ -218,8 +218,16 @@ class ResultPage(SettingsPage[ResultType]):
         if names:
             colours = self.class_colours(names)
             return colourings.by_class(labels, names, colours=[colours[name] for name in names])
-        slots = colourings.cluster_slots(self.dataset, labels)
-        return colourings.by_cluster(labels, slots, self.edited.names)
+        return colourings.by_cluster(labels, self.slots, self.edited.names)
+
+    @property
+    def slots(self) -> Ints:
+        """Each cluster's or class's place in the palette."""
+        if names := self.result.class_names:
+            in_order = {name: slot for slot, name in enumerate(self.class_colours(names))}
+            return np.array([in_order[name] for name in names])
+        own = colourings.cluster_slots(self.dataset, self.result.labels)
+        return colourings.inherited_slots(own, self.edited.origins)
 
     @cached_property
     def image_shape(self) -> ImageShape | None:

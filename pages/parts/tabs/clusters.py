@@ -20,6 +20,7 @@ from pages.parts.tabs.explaining.profiles import naming_button, profile_cards
 from pages.parts.tabs.explaining.unusual import show_unusual
 from pages.parts.tabs.inspector import inspect
 from pages.parts.tabs.scores import show_scores
+from pages.parts.tabs.selection import selection_bar
 from peakscope.evaluation.explaining.profiles import explain
 from peakscope.evaluation.scores import confusion
 
@@ -27,10 +28,12 @@ from peakscope.evaluation.scores import confusion
 def show_clusters(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     figure_row("described", work("Drawing", lambda: _figures(plan, page)))
     show_scores(plan, page)
-    # The card floats, since the row that was clicked may be far down the page.
+    # The card and the bar float, since what was clicked may be far down the page.
     with st.container(key="floating-card"):
         if page.display.inspected is not None:
             inspect(plan, page, page.display.inspected)
+        else:
+            selection_bar(page)
     controls.panel("explained", work("Describing the clusters", lambda: _explained(page)))
     show_unusual(page)
 

@@ -24,9 +24,11 @@ from pages.parts.tabs.clusters import show_clusters
 from pages.parts.tabs.explore import explore
 from pages.parts.tabs.first_look import first_look, needs_first_look
 from pages.parts.tabs.handover.downloads import labels_button
+from pages.parts.tabs.handover.new_rows import new_rows
 from pages.parts.tabs.handover.save import save
 from pages.parts.tabs.stepper import step_through
 from pages.parts.tabs.tune import tune
+from peakscope.data.dataset import Dataset
 from peakscope.methods.registry import method_named
 
 View = tuple[str, Callable[[ResultPage[Any]], None]]
@@ -34,19 +36,22 @@ View = tuple[str, Callable[[ResultPage[Any]], None]]
 _PRESENTED_VIEWS = ("explore", "steps", "clusters")
 
 
-def _views(plan: PagePlan[Any]) -> dict[str, View]:
+def _views(plan: PagePlan[Any], dataset: Dataset) -> dict[str, View]:
     views: dict[str, View] = {"explore": ("Explore", partial(explore, plan))}
     if plan.steps:
         views["steps"] = "Step through", lambda page: step_through(plan, page.unedited)
     if plan.heat_maps:
         views["tune"] = "Tune", partial(tune, plan)
     views["clusters"] = "Clusters", partial(show_clusters, plan)
+    if dataset.kind == "points":
+        views["new"] = "New rows", new_rows
     return {**views, **plan.views, "save": ("Save", save)}
 
 
 def method_page(plan: PagePlan[Any]) -> None:
-    run, views = this_run(), _views(plan)
+    run = this_run()
     page = SettingsPage.of(method_named(plan.method), run.session)
+    views = _views(plan, page.dataset)
     view = page.tab.view if page.tab.view in views else Tab.view
     run.address = _address(page)
     if wrong_kind(page.method, page.dataset) or plan.blocked(page):

@@ -14,13 +14,16 @@ from pages.parts.state.work import work
 from pages.parts.tabs.explaining.members import strip
 from pages.parts.tabs.handover.downloads import selection_button
 from peakscope.data.errors import counted
+from peakscope.evaluation.explaining.items import item, written
+from peakscope.evaluation.explaining.profiles import explain_selection
+from peakscope.evaluation.explaining.variables import text_column, variables_of
 from peakscope.runtime.arrays import Ints
 from peakscope.runtime.sampling import sampled_rows
 
 _FEWEST_TO_CLUSTER = 4
-_LISTED_CLUSTERS, _LISTED_ROWS, _LISTED_VALUES = 200, 40, 6
+_LISTED_CLUSTERS, _LISTED_ROWS, _LISTED_COLUMNS = 200, 40, 8
 _NEW_CLUSTER = "new"
-_SUMMARY_HEIGHT = 160
+_SUMMARY_HEIGHT = 146
 
 
 def selection_bar(page: ResultPage[Any]) -> None:
@@ -71,7 +74,7 @@ def _whereabouts(page: ResultPage[Any], held: Ints, clusters: list[int]) -> str:
         return f"{share} · {len(clusters):,} whole {groups}"
     most = page.title_of(int(held.argmax()) - 1)
     if clusters:
-        return f"{share} · the whole of {most}"
+        return f"{share} · {most}"
     if held.max() == held.sum():
         return f"{share} · all in {most}"
     return f"{share} · {held.max():,} of them in {most}"
@@ -113,14 +116,9 @@ def _go_in(page: ResultPage[Any], rows: Ints, name: str) -> None:
 
 def _summary(page: ResultPage[Any], rows: Ints) -> tuple[list[Control], list[Control]]:
     """What sets the rows apart, and some of them."""
-    from peakscope.evaluation.explaining.items import item
-    from peakscope.evaluation.explaining.profiles import explain_selection
-
     dataset, shape = page.dataset, page.image_shape
     profile = explain_selection(dataset, rows, shape)
-    traits = [
-        controls.text(f"trait-{i}", f"{t[:1].upper()}{t[1:]}") for i, t in enumerate(profile.traits)
-    ]
+    traits = [controls.text(f"trait-{i}", t) for i, t in enumerate(profile.traits)]
     if profile.words:
         traits.insert(0, controls.text("words", ", ".join(profile.words), label="Telling words:"))
     if profile.rule:
@@ -130,9 +128,13 @@ def _summary(page: ResultPage[Any], rows: Ints) -> tuple[list[Control], list[Con
 
     shown = rows[sampled_rows(len(rows), _LISTED_ROWS)].tolist()
     caption = f"A sample of {len(shown)}" if len(shown) < len(rows) else "All of them"
-    items = [item(dataset, row, None, _LISTED_VALUES) for row in shown]
-    if shape or items[0].text or not items[0].values:
+    telling = [contrast.variable for contrast in profile.strongest]
+    columns = list(dict.fromkeys([*telling, *variables_of(dataset)]))[:_LISTED_COLUMNS]
+    if shape or text_column(dataset) or not columns:
         return traits, [strip(page, shown, caption)]
-    header = [caption, *(name for name, _ in items[0].values)]
-    lines = [[each.title, *(value for _, value in each.values)] for each in items]
+    header = [caption, *(column.name for column in columns)]
+    lines = [
+        [item(dataset, row, most_values=0).title, *(written(column, row) for column in columns)]
+        for row in shown
+    ]
     return traits, [controls.table("rows", header, lines)]

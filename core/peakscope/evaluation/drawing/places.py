@@ -11,6 +11,11 @@ from peakscope.runtime.arrays import Floats
 from peakscope.runtime.stages import stage
 
 COLUMNS, MDS = "columns", "mds"
+MAP_NAMES = {
+    MDS: "classical scaling of the distances",
+    EMBEDDING: "a neighbour embedding",
+    PCA: "the first two principal components",
+}
 
 
 class Map(NamedTuple):
@@ -36,12 +41,12 @@ def map_of(dataset: Dataset, item_distances: Floats | None = None) -> Map:
     if way == MDS:
         distances = dataset.X if dataset.kind == "distances" else item_distances
         assert distances is not None
-        return Map(classical_scaling(distances).coordinates, "classical scaling of the distances")
+        return Map(classical_scaling(distances).coordinates, MAP_NAMES[way])
     if way == EMBEDDING:
-        return Map(in_space(dataset, EMBEDDING).X, "a neighbour embedding")
+        return Map(in_space(dataset, EMBEDDING).X, MAP_NAMES[way])
     if way == PCA:
         projection = principal_components(dataset.X, 2)
-        return Map(projection.coordinates, "the first two principal components")
+        return Map(projection.coordinates, MAP_NAMES[way])
     if dataset.X.shape[1] == 1:
         return Map(np.c_[dataset.X, np.arange(dataset.size)], "the feature against the row number")
     return Map(dataset.X, "the two features")

@@ -66,7 +66,7 @@ def _values(dataset: Dataset, row: int, shape: ImageShape | None) -> Iterator[tu
     """Numbers and categories, then the texts that are neither the item's name nor its main one."""
     for variable in _features_first(dataset):
         if not (shape and variable.is_feature):
-            yield variable.name, _cut(_written(variable, row), _LONGEST_VALUE)
+            yield variable.name, _cut(written(variable, row), _LONGEST_VALUE)
     for field in _text_fields(dataset):
         if field.role not in ("id", "label") and field.column is not text_column(dataset):
             yield field.name, _cut(as_text(field.column.values[row]), _LONGEST_VALUE) or "–"
@@ -79,7 +79,7 @@ def _features_first(dataset: Dataset) -> tuple[Variable, ...]:
     return tuple(sorted(variables_of(dataset), key=lambda v: (v.name != label, not v.is_feature)))
 
 
-def _written(variable: Variable, row: int) -> str:
+def written(variable: Variable, row: int) -> str:
     if isinstance(variable, Numeric):
         return variable.written(variable.values[row])
     return "–" if (code := variable.codes[row]) < 0 else variable.levels[code]

@@ -136,7 +136,7 @@ def _explained(dataset: Dataset, labels: Ints, shape: ImageShape | None) -> Expl
     profiles = []
     for place, cluster in enumerate(clusters):
         image = image_address(dataset, shape, means[place]) if shape else None
-        name = names[place]
+        name, shown = names[place], _shown(traits[place])
         if not name and shape:
             name = f"Like row {file_row(dataset, typical[place][0])}"
         profiles.append(
@@ -145,8 +145,8 @@ def _explained(dataset: Dataset, labels: Ints, shape: ImageShape | None) -> Expl
                 size=len(members[place]),
                 share=float(shares[place]),
                 name=name[:1].upper() + name[1:] if cluster >= 0 else "",
-                traits=tuple(trait.sentence(place) for trait in traits[place][:_SHOWN_TRAITS]),
-                strongest=tuple(traits[place][:_SHOWN_TRAITS]),
+                traits=tuple(trait.sentence(place) for trait in shown),
+                strongest=tuple(shown),
                 rule=rules[place],
                 words=words[place],
                 typical=typical[place],
@@ -184,6 +184,14 @@ def _traits(contrasts: list[Contrast], place: int) -> list[Contrast]:
         if abs(contrast.effect[place]) >= _LEAST_EFFECT:
             by_column.setdefault(contrast.variable.name, contrast)
     return list(by_column.values())
+
+
+def _shown(traits: list[Contrast]) -> list[Contrast]:
+    """The strongest, always with one of a column that was not clustered on: that is the news."""
+    news = next((trait for trait in traits if not trait.variable.is_feature), None)
+    if news is None or news in traits[:_SHOWN_TRAITS]:
+        return traits[:_SHOWN_TRAITS]
+    return [*traits[: _SHOWN_TRAITS - 1], news]
 
 
 def _names(

@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted, listed
@@ -106,12 +108,16 @@ def _draw_map(
     rows = sampled_rows(len(at), _MOST_DOTS)
     axes, at, labels = figure.add_subplot(), at[rows], labels[rows]
     draw_clusters(axes, at, labels, slots, _MAP_INCHES[0] * _MAP_INCHES[1], as_image=True)
-    box = {"boxstyle": "round", "facecolor": "white", "edgecolor": "0.6", "alpha": 0.85}
+    # An outline, since a box would hide a small cluster.
+    look: dict[str, Any] = {
+        "weight": "bold",
+        "path_effects": [withStroke(linewidth=2.5, foreground="white")],
+    }
     for profile in profiles:
         if profile.label >= 0 and len(own := at[labels == profile.label]):
             # On a member, since the middle of a ring belongs to another cluster.
             x, y = own[np.square(own - np.median(own, axis=0)).sum(axis=1).argmin()]
-            axes.text(x, y, str(profile.label), ha="center", va="center", bbox=box)
+            axes.annotate(str(profile.label), (x, y), (2, 2), textcoords="offset points", **look)
 
 
 def how_it_was_made(dataset: Dataset, scene: Scene, result: Result) -> str:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
-from pages.parts.figures.colourings import cluster_slots
+from pages.parts.figures.positions import way_shown
 from pages.parts.shell.page import ResultPage
 from pages.parts.state.work import work
 from pages.parts.tabs.handover.downloads import (
@@ -21,10 +21,11 @@ from pages.parts.tabs.handover.downloads import (
 )
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted
-from peakscope.evaluation.drawing.places import Map
+from peakscope.evaluation.drawing.places import MAP_NAMES, Map
 from peakscope.evaluation.handover.as_file import as_file, file_name
 from peakscope.evaluation.scene import Scene
 from peakscope.evaluation.selection import Subset, subset, whole_of
+from peakscope.methods.spaces import EMBEDDING
 
 _LONGEST_SHOWN_SCRIPT = 6000
 
@@ -74,14 +75,11 @@ def _scene(page: ResultPage[Any], dataset: Dataset) -> Scene:
 def _report(page: ResultPage[Any]) -> bytes:
     from peakscope.evaluation.handover.report import report_html
 
-    if classes := page.result.class_names:
-        in_order = list(page.class_colours(classes))
-        slots = np.array([in_order.index(name) for name in classes])
-    else:
-        slots = cluster_slots(page.dataset, page.edited.labels)
     at = page.positions
-    axes = Map(np.c_[at.x, at.y], f"{at.x_axis.label} and {at.y_axis.label}")
-    return report_html(page.dataset, _scene(page, page.dataset), page.result, slots, axes)
+    way = way_shown(page.dataset, page.display, page.space_name == EMBEDDING, flat=True)
+    name = MAP_NAMES.get(way, f"{at.x_axis.label} (across) and {at.y_axis.label} (up)")
+    scene, places = _scene(page, page.dataset), Map(np.c_[at.x, at.y], name)
+    return report_html(page.dataset, scene, page.result, page.slots, places)
 
 
 def _scene_section(page: ResultPage[Any]) -> None:
@@ -89,9 +87,8 @@ def _scene_section(page: ResultPage[Any]) -> None:
 
     def scene() -> bytes:
         named = as_file(whole).dataset if whole.in_memory else whole
-        return _scene(
-            page, subset(named, dataset.rows) if isinstance(dataset, Subset) else named
-        ).to_json()
+        clustered = subset(named, dataset.rows) if isinstance(dataset, Subset) else named
+        return _scene(page, clustered).to_json()
 
     words = (
         "The reading choices, settings, edits and labels, with a digest of the data but not the "
