@@ -16,6 +16,7 @@ AREAS = (
     "first_look",
     "numerics",
     "pages",
+    "explaining",
     "quality",
     "sliders",
     "browser",

@@ -145,6 +145,10 @@ class Caller:
             _, body = self._unpack(body[8:end]), body[end:]
         return gesture
 
+    def hover(self, row, token=None):
+        headers = {"X-Workspace": token or self.parts["channel"]["token"]}
+        return self._http.get(f"{self.url}/{self._folder}/item/{row}", headers=headers)
+
     def upload(self, name, content, wait=True, box="upload"):
         token = self._http.get(f"{self.url}/_stcore/health").cookies["_streamlit_xsrf"]
         file_id = uuid.uuid4().hex

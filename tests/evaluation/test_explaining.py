@@ -164,4 +164,6 @@ def test_any_data_and_count_can_be_explained(dataset, count):
     labels = np.arange(dataset.size) % count
     profiles = explain(dataset, labels).profiles
     assert [p.size for p in profiles] == np.bincount(labels)[:100].tolist()
+    names = [profile.name for profile in profiles if profile.name]
+    assert len(set(names)) == len(names)
     assert all(each.ratio > 1 for each in unusual_rows(dataset))

@@ -4,7 +4,6 @@ import io
 
 import numpy as np
 import pandas as pd
-import requests
 
 from pages.parts.figures.colourings import by_cluster
 from pages.parts.figures.legends import MOST_GROUPS, groups_of
@@ -42,13 +41,6 @@ def content(caller, name, panel="explained"):
     return caller.controls("explaining", panel)[name]["content"]
 
 
-def hover(caller, row, token=None):
-    headers = {"X-Workspace": token or caller.parts["channel"]["token"]}
-    with requests.Session() as http:
-        http.trust_env = False
-        return http.get(f"{caller.url}/{caller._folder}/item/{row}", headers=headers)
-
-
 def test_a_legend_of_many_clusters_lists_the_largest_and_accounts_for_every_row():
     labels = np.concatenate([np.arange(-1, 2000), np.full(7, 1234), np.full(3, -1)])
     entries = groups_of(by_cluster(labels, np.arange(2000)), np.flatnonzero(labels == 1234))
@@ -77,10 +69,10 @@ def test_the_legend_picks_clusters_out_and_adds_them(server):
 
 def test_hover_gives_the_item_to_its_own_tab_only_and_is_no_step(server):
     with Caller(server.url) as caller:
-        found = hover(with_people(caller), 61).json()
+        found = with_people(caller).hover(61).json()
         assert (found["title"], found["text"]) == (PEOPLE["name"][61], PEOPLE["note"][61])
         assert dict(found["values"])["income"] == f"{PEOPLE['income'][61]:,.0f}"
-        assert hover(caller, 90).content == hover(caller, 0, "another tab's").content == b""
+        assert caller.hover(90).content == caller.hover(0, "another tab's").content == b""
         undone = caller.set("undo", True, "history")
         assert undone.controls("slider")["n_clusters"]["value"] is None
 
@@ -129,11 +121,11 @@ def test_clusters_are_explained_in_the_files_units_and_take_their_names_in_one_s
 
 def test_the_shape_of_images_can_be_changed_and_goes_into_the_link(server):
     with Caller(server.url, "?sample=digits&view=clusters&space=features&show=pca") as caller:
-        upright = hover(caller, 0).json()["image"]
+        upright = caller.hover(0).json()["image"]
         assert len(content(caller, "profiles")["clusters"][0]["body"]["borderline"]) == 6
         caller.set("image-shape", "8 × 8, by columns", "explained")
-        turned, link = hover(caller, 0).json()["image"], caller.parts["answer"]["address"]
+        turned, link = caller.hover(0).json()["image"], caller.parts["answer"]["address"]
         assert None is not turned != upright
-        assert hover(caller.set("image-shape", "none", "explained"), 0).json()["image"] is None
+        assert caller.set("image-shape", "none", "explained").hover(0).json()["image"] is None
     with Caller(server.url, f"?{link}") as other:
-        assert hover(other, 0).json()["image"] == turned
+        assert other.hover(0).json()["image"] == turned

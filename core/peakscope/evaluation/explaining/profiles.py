@@ -197,17 +197,19 @@ def _shown(traits: list[Contrast]) -> list[Contrast]:
 def _names(
     traits: list[list[Contrast]], words: list[tuple[str, ...]], by_features: bool
 ) -> list[str]:
-    """Clusters that would share a name each get one more word or trait."""
+    """Clusters that would share a name each get one more word or trait, or else a number."""
 
     def name(place: int, more: int) -> str:
         return _name(traits[place], place, words[place], by_features, more)
 
     short = [name(place, 0) for place in range(len(traits))]
     uses = Counter(frozenset(each.split(", ")) for each in short)
-    return [
-        each if uses[frozenset(each.split(", "))] == 1 else name(place, 1)
-        for place, each in enumerate(short)
-    ]
+    names, seen = [], Counter[str]()
+    for place, each in enumerate(short):
+        longer = each if uses[frozenset(each.split(", "))] == 1 else name(place, 1)
+        seen[longer] += 1
+        names.append(f"{longer} ({seen[longer]})" if longer and seen[longer] > 1 else longer)
+    return names
 
 
 def _name(

@@ -10,6 +10,8 @@ _SHOWN_WORDS = 8
 _READ_CHARACTERS = 400
 # Chinese is written without spaces, and most of its words have two characters.
 _WORD = r"[\u4e00-\u9fff]{2}|[^\W\d_\u4e00-\u9fff]{2,}"
+# scikit-learn's list lacks these, most of which are what an apostrophe leaves.
+_ALSO_COMMON = "did didn does doesn don isn aren wasn weren hasn haven couldn wouldn ll ve im just"
 _ENDINGS = ("ing", "ed", "es", "s")
 
 
@@ -17,9 +19,10 @@ def telling_words(
     texts: Sequence[str], labels: Ints, clusters: Sequence[int]
 ) -> list[tuple[str, ...]]:
     """For each cluster, the words that are both common in it and rare in the other texts."""
-    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-    counter = CountVectorizer(binary=True, stop_words="english", token_pattern=_WORD)
+    common = [*ENGLISH_STOP_WORDS, *_ALSO_COMMON.split()]
+    counter = CountVectorizer(binary=True, stop_words=common, token_pattern=_WORD)
     try:
         holds = counter.fit_transform(text[:_READ_CHARACTERS] for text in texts)
     except ValueError:  # No text has a word.

@@ -6,7 +6,8 @@ const stylesheet = element("link", { rel: "stylesheet", href: new URL("explainin
 document.head.append(stylesheet);
 await new Promise((resolve) => (stylesheet.onload = stylesheet.onerror = resolve));
 
-const ROOMY_COLUMNS = 8;
+const ROOMY_COLUMNS = 7;
+const DESCRIBES = "not clustered on";
 
 const box = (className, ...children) => element("div", { className }, ...children.filter(Boolean));
 const faint = (text) => element("small", {}, text);
@@ -75,7 +76,7 @@ function glance(node, report) {
     return styled(element("th", { scope: "col" }, name), { "--colour": colour });
   };
   const line = ({ title, describes, cells }) => {
-    const name = element("th", { scope: "row", title }, element("span", {}, title), describes ? faint("not clustered on") : "");
+    const name = element("th", { scope: "row", title }, element("span", {}, title), describes ? faint(DESCRIBES) : "");
     const everyone = cells.at(-1);
     return element("tr", {}, name, ...[everyone, ...cells.slice(0, -1)].map((cell) => glanceCell(cell, everyone.places[1])));
   };
@@ -88,8 +89,9 @@ function glance(node, report) {
   return rebuilding(node, ({ columns, rows }) => {
     if (!rows.length) return [];
     const head = element("tr", {}, element("th"), element("th", { scope: "col" }, "Everyone"), ...columns.map(heading));
+    const letters = Math.max(...rows.map(({ title, describes }) => title.length + (describes ? DESCRIBES.length : 0)));
     const table = element("table", { className: columns.length > ROOMY_COLUMNS ? "ps-dense" : "" }, head, ...rows.map(line));
-    return [box("ps-scroll", styled(table, { "--columns": columns.length + 1 })), key()];
+    return [box("ps-scroll", styled(table, { "--columns": columns.length + 1, "--letters": letters })), key()];
   });
 }
 

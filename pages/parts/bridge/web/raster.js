@@ -68,8 +68,10 @@ export class Raster {
     const reach = radius + 0.5;
     const colours = Uint8Array.from([GREY, ...layer.palette.map((c) => rgb(theme[c] ?? c))].flat());
     const slots = layer.palette.length;
-    for (let i = 0; i < count; i++) {
-      if (pixels[i] < 0 || owners[pixels[i]] !== i) continue;
+    // With faded dots there are two rounds, so that they cannot bury the others.
+    for (let turn = 0; turn < (opacity ? 2 * count : count); turn++) {
+      const i = turn < count ? turn : turn - count;
+      if (pixels[i] < 0 || (opacity && (opacity[i] < 1 ? turn >= count : turn < count)) || owners[pixels[i]] !== i) continue;
       const code = codes ? codes[i] : 0;
       const slot = code < 0 ? 0 : 3 * (1 + (code % slots));
       const [red, green, blue] = [colours[slot], colours[slot + 1], colours[slot + 2]];
