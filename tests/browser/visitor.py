@@ -70,7 +70,8 @@ class Visitor:
 
     def type(self, name, text):
         box = self.control(name).locator("input[type=text]")
-        box.fill(str(text))
+        box.clear()
+        box.press_sequentially(str(text))
         box.press("Enter")
         return self.settle()
 

@@ -41,7 +41,8 @@ export function reportTyping(input, report) {
   };
   input.oninput = () => (input.dataset.edited = "yes");
   input.onblur = () => input.dataset.edited && commit();
-  input.onkeydown = (event) => event.key === "Enter" && !event.isComposing && commit();
+  // Not `onkeydown`, which swallows the key whenever its handler gives false.
+  input.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && commit());
 }
 
 function slider(report, { name, panel }) {
