@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from pages.parts.figures import colourings
 from pages.parts.figures.figure import Axis, Colouring, Dots, Figure, Markers, Rule, Segments
 from pages.parts.figures.positions import Positions, identity, positions_for
+from pages.parts.shell.lazy import lazy
 from pages.parts.state.choices import (
     Display,
     MethodChoices,
@@ -93,7 +94,7 @@ class SettingsPage(Generic[ResultType]):
         method: Any = self.method
         return ResultPage(method, self.entry, self.session, self.settings, result)
 
-    @cached_property
+    @lazy
     def colour_options(self) -> dict[str, str]:
         return colourings.colour_options(self.dataset, self.method.colour_by)
 
@@ -173,11 +174,11 @@ class ResultPage(SettingsPage[ResultType]):
     def edits(self) -> Edits:
         return edits_in_force(self.entry, self.method, self.result)
 
-    @cached_property
+    @lazy
     def edited(self) -> Edited:
         return apply_edits(self.result.labels, self.edits)
 
-    @cached_property
+    @lazy
     def outcome(self) -> ResultType:
         """The result with the edited labels, for scores."""
         return replace(self.result, labels=self.edited.labels) if self.edits.steps else self.result
@@ -200,19 +201,19 @@ class ResultPage(SettingsPage[ResultType]):
         """An empty name takes the cluster's name away."""
         self.edit(lambda edits, labels: edits.renamed(labels, cluster, name))
 
-    @cached_property
+    @lazy
     def space(self) -> Space:
         """What the method worked on. Whatever explains the result reads the data from here."""
         return self.method.space(self.dataset, self.settings)
 
-    @cached_property
+    @lazy
     def positions(self) -> Positions:
         """Flat, for figures that are drawn on."""
         return positions_for(
             self.dataset, self.display, self.result.item_distances(), space=self.space
         )
 
-    @cached_property
+    @lazy
     def clusters(self) -> Colouring:
         labels, names = self.edited.labels, self.result.class_names
         if names:
@@ -229,11 +230,11 @@ class ResultPage(SettingsPage[ResultType]):
         own = colourings.cluster_slots(self.dataset, self.result.labels)
         return colourings.inherited_slots(own, self.edited.origins)
 
-    @cached_property
+    @lazy
     def image_shape(self) -> ImageShape | None:
         return shape_named(self.dataset, self.display.image_shape)
 
-    @cached_property
+    @lazy
     def moved(self) -> Flags | None:
         """The items that changed since the pinned result."""
         pin, classifies = self.choices.pin, bool(self.result.class_names)
