@@ -26,7 +26,7 @@ def frame(visitor, mouse):
 
 
 def film(visitor):
-    # The slider begins with every count from 1, so a count's place is the count less one.
+    # The slider has every small count from 1, so a count's place is the count less one.
     last = int(visitor.control("n_clusters").locator("input[type=range]").get_attribute("max"))
     start, *path = (visitor.on_slider("n_clusters", (count - 1) / last) for count in (2, *COUNTS))
     visitor.page.mouse.move(*start)

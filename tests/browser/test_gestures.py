@@ -132,7 +132,7 @@ def test_feedback_takes_targets_from_a_column_or_a_lasso(visit):
 
 
 def test_a_heat_map_click_moves_the_sliders_and_is_marked(visit):
-    visitor = visit("?view=tune").press("Pin result")
+    visitor = visit("?view=tune").press("Pin to compare")
     visitor.click(visitor.at("heat-map", 3, 2))
     assert visitor.value("r") == visitor.read("heat-map", "plot.spec.layout.xaxis.ticktext[3]")
     assert "chosen by looking at the true labels" in visitor.scores

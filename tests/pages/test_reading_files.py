@@ -253,7 +253,9 @@ def test_new_bags_are_read_like_the_training_file(server):
             summary = caller.controls("text", "new-bags-summary")["summary"]["value"]
             assert summary.startswith(f"24 bags from “{name}”")
             assert share in summary if share else "match" not in summary
-            table = pd.read_csv(io.BytesIO(caller.download("Predictions", "new-bags-summary")))
+            table = pd.read_csv(
+                io.BytesIO(caller.download("Download predictions", "new-bags-summary"))
+            )
             assert table["bag"].tolist() == [f"m{i}" for i in range(24)]
             assert table["predicted"].tolist() == [0, 1] * 12
         caller.set("footer", "=3", "second-file")

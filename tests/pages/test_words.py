@@ -75,7 +75,7 @@ def test_smdp_has_its_value_on_its_curve_and_names_bags_as_the_file_does(server)
         ("smmp?k=12", "Choosing k", "k = 12, which was set by hand", "here k"),
         ("smmp?n_clusters=7", "Stable cut", "set by hand", "most stable, and"),
         ("smmp?sample=rings", "Choosing k", "No two values of k", "agree"),
-        ("?kernel=knn", "Density", "Here k =", "d_c"),
+        ("?kernel=knn", "Density", "Here k =", "cut-off"),
         ("?n_clusters=4", "Centres", "that was set: 4 centres", "automatic"),
         ("spectral?sample=rings", "k-means", "tight clumps", "spread out"),
         ("spectral?sample=rings&k=80&sigma=1&n_clusters=3", "k-means", "spread out", "tight"),
@@ -102,7 +102,7 @@ def test_the_circle_is_drawn_only_where_it_is_true(server):
         assert "circle" in figure(caller, row="step")["hint"]
         caller.set("show", "pca", "toolbar")
         assert not figure(caller, row="step")["segments"]
-        assert "within d_c" in figure(caller, row="step")["hint"]
+        assert "within the cut-off" in figure(caller, row="step")["hint"]
 
 
 def test_what_stands_out_in_a_step_is_drawn_large(server):

@@ -19,12 +19,6 @@ _MARGIN = 0.06
 _WRITTEN_CELLS = 150
 
 
-def symbol(parameter: Number) -> str:
-    """The short name on an axis: "Cut-off r" gives "r"."""
-    last = parameter.label.split()[-1]
-    return last if len(last) == 1 else parameter.label.lower()
-
-
 def in_words(parameter: Number) -> str:
     """The label inside a sentence: "SVM penalty C" keeps its capitals."""
     label = parameter.label
@@ -127,10 +121,10 @@ def heat_map(
     xs, ys = np.meshgrid(*sides)
     return Figure(
         key="heat-map",
-        title=f"{grid.score_name} over {symbol(across)} and {symbol(up)}",
+        title=f"{grid.score_name} over {in_words(across)} and {in_words(up)}",
         hint=f"{grid.note.rstrip('.')} · {hint}" if grid.note else hint,
-        x=Axis(symbol(across), names=[f"{value:g}" for value in grid.x_values]),
-        y=Axis(symbol(up), names=[f"{value:g}" for value in grid.y_values]),
+        x=Axis(in_words(across), names=[f"{value:g}" for value in grid.x_values]),
+        y=Axis(in_words(up), names=[f"{value:g}" for value in grid.y_values]),
         layers=[Heat(grid.scores, grid.score_name, digits, floor=floor), *marker],
         on_click=click,
         table={across.name: xs.ravel(), up.name: ys.ravel(), grid.score_name: grid.scores.ravel()},

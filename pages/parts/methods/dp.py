@@ -36,11 +36,11 @@ def steps(page: Page) -> list[Step]:
     result, (formula, counting) = page.result, _DENSITY[page.settings["kernel"]]
     if page.settings["kernel"] != "knn":
         formula = rf"d_c=r\cdot\max d_{{ij}}\qquad {formula}"
-        counting += f" Here d_c = {result.dc:.3g}."
-        border = "Two clusters border where their points lie within d_c."
+        counting += f" The cut-off distance here is {result.dc:.3g}."
+        border = "Two clusters border where their points lie within the cut-off."
     else:
         counting += f" Here k = {result.chosen['k']}."
-        border = f"The border alone needs a distance, d_c = {result.dc:.3g}; this density does not."
+        border = f"The border alone needs a cut-off, {result.dc:.3g}; this density does not."
     assignment = [
         Step(
             "Assignment",
@@ -69,8 +69,8 @@ def steps(page: Page) -> list[Step]:
         Step(
             "Decision graph",
             r"(\rho_i,\ \delta_i)",
-            "The same points, by density and by δ. Most lie along the floor; point at one that "
-            "stands out to find it in the data.",
+            "The same points, by density and by that length. Most lie along the floor; point at "
+            "one that stands out to find it in the data.",
             partial(_graph, page, False),
         ),
         Step(
@@ -95,11 +95,11 @@ def _centres_words(page: Page) -> str:
     if settings["centers"] is not None:
         how = f"Here they were picked by hand, which gives {centres}."
     elif settings["rho_min"] is not None or settings["delta_min"] is not None:
-        how = f"Here the least ρ and δ were set by hand, which gives {centres}."
+        how = f"Here the least density and distance were set by hand, which gives {centres}."
     elif settings["n_clusters"] is not None or settings["u"] is not None:
-        how = f"They are taken by falling λ, up to the number that was set: {centres}."
+        how = f"They rank by density × distance, up to the number that was set: {centres}."
     else:
-        how = f"They are taken by falling λ, and the automatic count gives {centres}."
+        how = f"They rank by density × distance, and the automatic count gives {centres}."
     return f"Centres are both dense and far from anything denser. {how}"
 
 
@@ -120,13 +120,13 @@ def _reach(page: Page, row: int) -> tuple[Markers | Segments, str]:
         angles = np.linspace(0, 2 * np.pi, 65)
         x, y = at.x[row] + result.dc * np.cos(angles), at.y[row] + result.dc * np.sin(angles)
         circle = Segments(x[:-1], y[:-1], x[1:], y[1:], width=2, opacity=1, on_top=True)
-        return circle, "the circle's radius is d_c"
+        return circle, "the circle's radius is the cut-off"
     distances = result.space.between(np.full(size, row), np.arange(size))
     distances[row] = np.inf
     if by_neighbours:
         near, which = np.argsort(distances)[: result.chosen["k"]], "nearest to"
     else:
-        near, which = np.flatnonzero(distances < result.dc), "within d_c of"
+        near, which = np.flatnonzero(distances < result.dc), "within the cut-off of"
     drawn = near[sampled_rows(len(near), _MOST_OUTLINED)]
     some = "some of " if len(drawn) < len(near) else ""
     outlines = Markers(at.x[drawn], at.y[drawn], symbol="outline", radius=4)

@@ -102,7 +102,7 @@ def eigenvalues(page: Page) -> Figure:
         "eigenvalues",
         "Eigenvalues",
         Axis("number", whole=True),
-        axis_spanning("λ", values, _LEAST_EIGENVALUE_AXIS),
+        axis_spanning("eigenvalue", values, _LEAST_EIGENVALUE_AXIS),
         Line(np.arange(1, len(values) + 1), values, style="markers"),
         Rule("x", count + 0.5, str(count)),
         hint="click to cut",

@@ -17,6 +17,7 @@ from peakscope.methods.parameters import Choice, Number, Parameter, Switch
 from peakscope.methods.spaces import SPACE
 
 _SLIDER_STEPS = 120
+_COUNTS_IN_CLASS = 24  # Few enough that a hand hits the one that it aims at.
 
 
 def method_controls(page: SettingsPage[Any], plan: PagePlan[Any]) -> list[Control]:
@@ -32,6 +33,8 @@ def method_controls(page: SettingsPage[Any], plan: PagePlan[Any]) -> list[Contro
     if page.session.workspace.choices.presenting:
         few = _controls(page, [p for p in main if p.name in (*plan.presented, *for_task)])
         space = space_choice(page) if is_worth_choosing(page) else []
+        if space:
+            space = [controls.text("works-on", SPACE.label, "faint"), *space]
         name = controls.text("use-when", "", "plain", page.method.title)
         return [name, *space, *plan.tools(page), *few, reset_button(page, plan)]
     more = [parameter for parameter in active if parameter.name not in in_front]
@@ -115,10 +118,12 @@ def _controls(page: SettingsPage[Any], parameters: Sequence[Parameter]) -> list[
 
 def _slider_steps(page: SettingsPage[Any], number: Number) -> list[float]:
     """No small count of clusters is skipped, however many there can be."""
-    steps = number.steps(page.dataset, page.settings, _SLIDER_STEPS)
     if number.name != "n_clusters":
-        return steps
-    return sorted({*steps, *range(int(steps[0]), min(int(steps[-1]), _SLIDER_STEPS))})
+        return number.steps(page.dataset, page.settings, _SLIDER_STEPS)
+    choices = page.session.workspace.choices
+    count = _COUNTS_IN_CLASS if choices.presenting or lesson_in_use(choices) else _SLIDER_STEPS
+    steps = number.steps(page.dataset, page.settings, count)
+    return sorted({*steps, *range(int(steps[0]), min(int(steps[-1]), count))})
 
 
 def _change(page: SettingsPage[Any], parameter: Parameter, value: Any) -> None:

@@ -57,7 +57,7 @@ def _drop_edits(page: ResultPage[Any]) -> Control:
         page.edit(lambda edits, _: replace(edits, steps=()))
 
     words = "Go back to the method's own clusters. Their names stay."
-    return controls.button("drop-edits", "Drop", drop, help=words)
+    return controls.button("drop-edits", "Drop edits", drop, help=words)
 
 
 def _guessed_label(entry: OpenData) -> str | None:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.figure_row import figure_row
-from pages.parts.figures.charts import heat_map, symbol
+from pages.parts.figures.charts import heat_map, in_words
 from pages.parts.shell.page import ResultPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.results import for_sweeps, picks_note
@@ -26,7 +26,7 @@ def tune(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
         if all(method.parameter(n).applies(page.settings) for n in pair)
     ]
     pairs = {
-        ",".join(pair): " × ".join(symbol(page.method.number(n)) for n in pair) for pair in usable
+        ",".join(pair): " × ".join(in_words(page.method.number(n)) for n in pair) for pair in usable
     }
     left, right = st.columns(2, gap="xsmall")
     with left:

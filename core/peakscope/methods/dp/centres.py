@@ -40,7 +40,10 @@ def top_centres(graph: DecisionGraph, count: int) -> Centres:
 def centres_above(graph: DecisionGraph, rho_min: float, delta_min: float) -> Centres:
     passed = (graph.rho >= rho_min) & (graph.delta >= delta_min)
     if not passed.any():
-        note = "No point reaches the least ρ and δ, so the densest is the only centre. Lower them."
+        note = (
+            "No point reaches the least density and distance, so the densest is the only centre. "
+            "Lower them."
+        )
         return Centres(graph.ranking[:1], (note,))
     return _by_falling_product(graph, np.flatnonzero(passed & (graph.delta > 0)))
 

@@ -56,7 +56,7 @@ const FRAME_STYLE = `
 .st-key-progress:not(:has([data-testid="stProgress"])) { display: none !important; }
 [data-testid="stMain"] .st-key-banner[data-testid] { gap: 4px; padding: 5px 10px; border-radius: 8px; background: rgb(60 140 230 / 12%); }
 [data-testid="stLayoutWrapper"]:has(> .st-key-lecture-tools) { order: 1; }
-.ps-presenting [data-testid="stSidebar"][aria-expanded="true"] { width: calc(40px + 195px * var(--magnified)) !important; min-width: 0 !important; }
+.ps-presenting [data-testid="stSidebar"]:not([data-collapsed="true"], [aria-expanded="false"]) { width: calc(58px + 200px * var(--magnified)) !important; min-width: 0 !important; }
 .ps-presenting [data-testid="stSidebar"] [data-testid="stElementContainer"]:has([data-testid="stFileUploader"]) { display: none; }
 .ps-presenting .st-key-step-words [data-testid="stHorizontalBlock"] { flex-direction: column; gap: 0; }
 .ps-presenting .st-key-step-words [data-testid="stColumn"] { width: 100%; flex: none; margin: 0; }
