@@ -127,6 +127,7 @@ def test_the_other_claims_of_the_captions():
         cores = opened("halo", ANSWER)
         kept, truth, labels = ~cores.result.halo, cores.dataset.classes, cores.result.labels
         assert adjusted_rand_score(truth[kept], labels[kept]) > adjusted_rand_score(truth, labels)
+        assert kept.mean() < 0.5
         assert opened("dbscan-fails", ANSWER).result.labels.min() < 0
         assert (opened("eigenvalues").result.eigenvalues < 1e-6).sum() == 3
         assert opened("digits").dataset.X.shape == (1500, 64)

@@ -10,6 +10,7 @@ const STEP_BUTTONS = { forward: "next", back: "back" };
 
 let presenting = false;
 let tell = null;
+let byMouse = false;
 
 export const magnification = () =>
   presenting ? Math.max(LEAST_MAGNIFICATION, Math.min(innerWidth / USUAL_WIDTH, innerHeight / USUAL_HEIGHT)) : 1;
@@ -23,10 +24,12 @@ addEventListener("resize", () => presenting && magnify());
 
 addEventListener("keydown", (event) => {
   const held = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
-  if (!presenting || held || event.target.matches?.("textarea, input[type=text]")) return;
+  const inField = event.target.matches?.("textarea, select, input:not([type=checkbox])");
+  byMouse = false;
+  if (!presenting || held || (inField && !event.key.startsWith("Page"))) return;
   if (event.key === "Escape") return tell(false);
   const move = MOVES[event.key];
-  if (!move || (event.key.startsWith("Arrow") && event.target.matches?.("select, input[type=range]"))) return;
+  if (!move) return;
   event.preventDefault();
   const step = document.querySelector(`[data-key="stepper"] [data-name="${STEP_BUTTONS[move]}"]:enabled`);
   if (step) step.click();
@@ -35,7 +38,8 @@ addEventListener("keydown", (event) => {
 
 // A slider or a menu that the mouse has used would otherwise keep the arrow keys.
 addEventListener("pointerup", ({ target }) => presenting && target.matches?.(".ps-part input[type=range]") && target.blur());
-addEventListener("change", ({ target }) => presenting && target.matches?.(".ps-part select:hover") && target.blur());
+addEventListener("pointerdown", () => (byMouse = true));
+addEventListener("change", ({ target }) => presenting && byMouse && target.matches(".ps-part select") && target.blur());
 
 export function presenter(report) {
   const node = element("button", { className: "ps-button", onclick: () => report(!presenting) });

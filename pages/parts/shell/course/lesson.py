@@ -10,6 +10,7 @@ import numpy as np
 from pages.parts.shell.page import ResultPage, SettingsPage
 from peakscope.data.samples import load_sample
 from peakscope.evaluation.scores import headline
+from peakscope.runtime.arrays import Ints
 
 Goal = Callable[[ResultPage[Any]], bool]
 
@@ -102,19 +103,15 @@ def cluster_mostly(column: str, value: str) -> Goal:
     return is_met
 
 
-def halo_share(low: float, high: float) -> Goal:
-    def is_met(page: ResultPage[Any]) -> bool:
-        halo = page.result.columns().get("halo")
-        return halo is not None and bool(low <= halo.mean() <= high)
-
-    return is_met
+def ticked(name: str) -> Goal:
+    return lambda page: bool(page.settings[name])
 
 
 def left_automatic(name: str) -> Goal:
     return lambda page: page.is_automatic(name)
 
 
-def _counts(page: ResultPage[Any], codes: Any) -> Any:
+def _counts(page: ResultPage[Any], codes: Ints) -> Ints:
     """Rows by cluster and code. Noise is one cluster."""
     labels = page.outcome.labels + 1
     counts = np.zeros((labels.max() + 1, codes.max() + 1), int)

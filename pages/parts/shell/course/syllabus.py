@@ -7,10 +7,10 @@ from pages.parts.shell.course.lesson import (
     all_of,
     cluster_mostly,
     clusters,
-    halo_share,
     left_automatic,
     purity_of,
     score_of,
+    ticked,
 )
 
 _FULL_RINGS = "sample=rings&graph=full&n_clusters=3"
@@ -101,12 +101,12 @@ _PEAKS = (
         "Density peaks parts groups that overlap, but the points between them are anyone's guess."
         " The halo sets those aside and leaves the cores.",
         Task(
-            "Tick Halo, then lower the cut-off until about half the points are faint.",
-            halo_share(1 / 3, 2 / 3),
-            "halo=true&r=0.02",
-            "The cut-off also sets the width of a border.",
+            "Ask for three clusters, then tick Halo.",
+            all_of(clusters(3), ticked("halo")),
+            "n_clusters=3&halo=true",
+            "The cores have fewer mistakes, but most points are set aside.",
         ),
-        (Example("No halo", "dp", "sample=overlapping&n_clusters=3"),),
+        (Example("Two clusters", "dp", "sample=overlapping&n_clusters=2"),),
     ),
     Lesson(
         "rings",
