@@ -25,7 +25,7 @@ def compared_columns(entry: OpenData) -> list[str]:
 
 def column_controls(state: Session, entry: OpenData) -> list[Control]:
     """Call it inside `work`. Samples, made data and bags have no such columns."""
-    if entry.source is None or entry.sample or entry.content or entry.dataset.bags:
+    if entry.source is None or entry.sample or entry.content or entry.within or entry.dataset.bags:
         return []
     chosen, workspace = compared_columns(entry), state.workspace
     free = [name for name in _label_like(entry.dataset) if name not in chosen]

@@ -61,6 +61,7 @@ const FRAME_STYLE = `
 .ps-presenting .st-key-step-words [data-testid="stHorizontalBlock"] { flex-direction: column; gap: 0; }
 .ps-presenting .st-key-step-words [data-testid="stColumn"] { width: 100%; flex: none; margin: 0; }
 .ps-presenting .katex-display { zoom: var(--magnified); margin: 0.3em 0 0.8em; }
+.st-key-top > .st-key-toolbar { flex: 1 1 0 !important; min-width: min(100%, 420px); }
 .st-key-top > .st-key-download { flex: none; width: auto !important; }
 `;
 document.head.append(element("style", {}, FRAME_STYLE));
