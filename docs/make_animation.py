@@ -11,7 +11,7 @@ from tests.browser.server import serving
 from tests.browser.visitor import Visitor
 
 ADDRESS = "?sample=digits&n_clusters=2&present=1"
-WIDTH, HEIGHT, COLOURS = 1100, 600, 255
+WIDTH, HEIGHT, COLOURS = 1260, 700, 255
 COUNTS = (*range(3, 17), *range(15, 9, -1))
 MOVING_MS, RESTING_MS = 200, 1800
 POINTER = ((0, 0), (0, 19), (5, 15), (8, 22), (11, 21), (8, 14), (14, 14))
@@ -40,10 +40,7 @@ def film(visitor):
 
 
 def save(frames, path):
-    """With one palette and no dithering, a frame stores only what has changed."""
-    fullest = frames[1 + COUNTS.index(max(COUNTS))]
-    palette = fullest.quantize(COLOURS, Image.Quantize.FASTOCTREE)
-    first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
+    first, *rest = (each.quantize(COLOURS) for each in frames)
     durations = [RESTING_MS // 2, *[MOVING_MS] * (len(rest) - 1), RESTING_MS]
     first.save(path, save_all=True, append_images=rest, duration=durations, loop=0, optimize=True)
 

@@ -76,7 +76,8 @@ function drawRule(context, { axis, at, label, name }, frame, theme) {
     context.roundRect(...(upright ? [position - 3, 0, 6, 18] : [frame.width - 18, position - 3, 18, 6]), 3);
     context.fill();
   }
-  const [x, y] = upright ? [position, name ? 10 : frame.height - 10] : [frame.width, position - 11];
+  // A line that can be dragged is named at the left, away from the dense points that it picks.
+  const [x, y] = upright ? [position, name ? 10 : frame.height - 10] : [name ? 0 : frame.width, position - 11];
   write(context, label, x, y, 7, frame, theme.accent, theme);
 }
 
