@@ -41,8 +41,9 @@ def rows() -> Iterator[Row]:
         caller.upload("customers.parquet", customers(ROWS), wait=False).wait(until="toolbar")
         caller.send_all(
             {"target": "toolbar", "name": "show", "value": "pca"},
+            {"target": "settings", "name": "space", "value": "features"},
             {"target": "settings", "name": "n_clusters", "value": SEGMENTS},
-        ).wait()
+        ).wait(until="verdict")
         opening = {"name": "view", "value": "clusters"}
         yield _timed(
             "the Clusters tab", lambda: caller.send("toolbar", **opening).wait("explained"), 1
