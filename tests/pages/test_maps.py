@@ -71,6 +71,12 @@ def test_the_verdict_waits_for_the_end_of_a_drag(server):
         assert said(caller.set("n_clusters", 1), "verdict").startswith("Weak clusters.")
 
 
+def test_compared_clusterings_each_have_a_verdict(server):
+    with Caller(server.url, "compare?sample=rings") as caller:
+        assert figure(caller, "spectral", "tiles")["hint"] == "ARI 1.000 · clear clusters"
+        assert figure(caller, "kmeans", "tiles")["hint"].endswith("weak clusters")
+
+
 def test_a_better_fit_is_offered_after_an_upload(server):
     rings = load_sample("rings")
     with Caller(server.url) as caller:

@@ -27,6 +27,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.evaluation import comparison
 from peakscope.evaluation.comparison import Compared
 from peakscope.evaluation.drawing.palette import MUTED
+from peakscope.evaluation.suggest.verdict import verdict
 from peakscope.methods.registry import METHODS, method_named
 from peakscope.methods.spaces import AUTO
 from peakscope.runtime.progress import as_part
@@ -149,7 +150,10 @@ def _tiles(entry: OpenData, results: Sequence[Compared], waiting_hint: str) -> l
         dots = Dots(at.x, at.y, _colouring(dataset, found), "bag" if dataset.bags else "row")
         hint = "failed" if found.error else waiting_hint
         if found.labels is not None:
-            hint = "".join(f"{score.name} {score.text}" for score in found.scores[:1])
+            words = [f"{score.name} {score.text}" for score in found.scores[:1]]
+            if not (found.classifies or dataset.bags or this_run().hurried):
+                words.append(verdict(dataset, found.labels).title.lower())
+            hint = " · ".join(words)
         tiles.append(at.figure([dots], key=found.key, title=found.title, hint=hint))
     return tiles
 
