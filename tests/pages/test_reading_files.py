@@ -267,7 +267,10 @@ def test_refused_new_bags_wait_for_their_own_choices_and_the_earlier_ones_stay()
     open_second_file(workspace, key, read("good.csv", csv(bags())), {})
     open_second_file(workspace, key, read("cut.csv", csv(bags()) + b"m99,1."), {})
     assert workspace.entry.second_file.source.name == "good.csv"
+    open_second_file(workspace, key, read("lacks.csv", csv(bags().drop(columns="q"))), {})
+    assert len(workspace.refusals) == 2
     refusals.answer(workspace, "cut.csv", "footer", 1)
+    assert not workspace.refusals
     assert workspace.entry.second_file.source.name == "cut.csv"
     assert (workspace.choices.current, workspace.entry.dataset.reading.footer) == (key, None)
 
