@@ -44,7 +44,7 @@ def test_an_experiment_shows_parameters_and_ranks_and_gives_its_figures(server):
             caller.set(name, value, "experiment")
         (table,) = caller.controls("table", "report").values()
         assert {"Parameters", "Mean rank"} <= set(table["header"])
-        assert "space = auto" in str(caller.parts["report-figures"])
+        assert "The space was embedding on Iris." in str(caller.parts["report-figures"])
         assert b"Friedman" in caller.download("Download the diagram as SVG", "report-figures")
         grid = caller.download("Download the grid of scatters as PDF", "report-figures")
         assert grid.startswith(b"%PDF")

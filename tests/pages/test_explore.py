@@ -61,10 +61,15 @@ def test_a_handle_follows_its_own_page_and_no_other(opened):
             assert (
                 first.labels.tolist() == page.labels.tolist() == np.repeat([0, 1, 2], 20).tolist()
             )
+            around_last_rows = [[7.8, -9], [9, -9], [9, 9], [7.8, 9]]
+            page.send("pictures", figure="scatter", gesture="select", path=around_last_rows).wait()
+            page.set("move", "new", "selection")
+            edited = np.repeat([0, 1, 2, 3], [20, 20, 15, 5])
+            assert first.labels.tolist() == page.labels.tolist() == edited.tolist()
             page.set("data", "iris", "data").set("n_clusters", 5)
         assert frame.equals(before)
         frame["a"] = 0
-        assert first.frame().equals(before.assign(cluster_2=np.repeat([0, 1, 2], 20)))
+        assert first.frame().equals(before.assign(cluster_2=edited, by_hand=edited == 3))
 
         for key in ("none", urlsplit(second.url).fragment.removeprefix("key=")):
             with visit(first.url, key) as stranger:

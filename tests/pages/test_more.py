@@ -23,6 +23,8 @@ def test_each_has_a_page_with_a_curve(server, key):
 
 
 PLUGIN = """
+import threading
+
 import numpy as np
 
 from peakscope import register
@@ -32,6 +34,8 @@ def slices(X, n_clusters=3, step=1.0, method="rank"):
     return np.where(np.arange(len(X)) < 10 * step, -1, labels)
 
 def broken(X):
+    if X.shape[1] > 2:
+        threading.Event().wait()
     raise RuntimeError("no luck")
 
 ranges = {"n_clusters": (2, 4), "step": (0.0, 2.0), "method": ["rank", "other"]}
@@ -73,6 +77,19 @@ def test_a_plugins_error_is_its_own_and_stops_nothing_else(with_plugin):
         assert (counts.pop("broken"), counts["*My* slices"]) == ("–", "3")
         assert all(count.isdecimal() for count in counts.values())
         assert "no luck" in caller.controls("text", "compared")["error-broken"]["value"]
+
+
+def test_compare_fills_in_while_a_plugin_hangs_and_cancel_keeps_the_rest(with_plugin):
+    def unfinished():
+        hints = {tile["title"]: tile["hint"] for tile in caller.parts["tiles"]["figures"]}
+        return {title: hint for title, hint in hints.items() if hint in ("waiting…", "stopped")}
+
+    with Caller(with_plugin.url, "compare?sample=moons") as caller:
+        caller.send("data", name="data", value="iris").wait(until="tiles")
+        while unfinished() != {"broken": "waiting…"}:
+            caller.wait(until="tiles")
+        caller.cancel()
+        assert unfinished() == {"broken": "stopped"}
 
 
 def test_no_upload_link_scene_or_plan_brings_code(server, tmp_path):

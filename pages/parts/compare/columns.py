@@ -44,8 +44,9 @@ def column_controls(state: Session, entry: OpenData) -> list[Control]:
     made = []
     if free:
         words = "Compare a column of labels that another program made, such as MATLAB or R."
-        options = {"": "Choose a column…"} | {name: name for name in free}
-        made.append(controls.select("add-column", "Add your own result", options, "", add, words))
+        options = {"": "Column…"} | {name: name for name in free}
+        made.append(controls.select("add-column", "Add a result", options, "", add))
+        made.append(controls.text("why-columns", words, "faint"))
     for place, name in enumerate(chosen):
         title = controls.text(f"column-{place}", name, "beside")
         button = controls.button(f"remove-{name}", "Remove", partial(remove, name))

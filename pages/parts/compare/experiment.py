@@ -27,6 +27,7 @@ _CHOOSERS = {
 }
 _SPACES = {AUTO: "What suits each, as on its page", FEATURES: "The features as they are"}
 _EXAMPLE = "Defaults. Or lists of values, such as: {}"
+_NAMES_IN_EXAMPLE = 4
 _USUAL_SAMPLES = ("moons", "rings", "iris")
 
 
@@ -67,10 +68,10 @@ def _planned(choices: Choices) -> Experiment:
 
 
 def _hint(key: str) -> str:
-    parameters = method_named(key).parameters
-    return _EXAMPLE.format(
-        "; ".join(f"{p.name} = …" for p in parameters[:4] if isinstance(p, Number | Choice))
-    )
+    arm = Arm(key)
+    listed = [p.name for p in arm.method.parameters if isinstance(p, Number | Choice)]
+    names = [name for name in listed if name != arm.seed_name][:_NAMES_IN_EXAMPLE]
+    return _EXAMPLE.format("; ".join(f"{name} = …" for name in names))
 
 
 def _form_controls(workspace: Workspace) -> list[Control]:

@@ -1,5 +1,6 @@
 """A finished experiment: its tables, its ranks, and the files for a paper."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -14,6 +15,7 @@ from peakscope.evaluation.experiments.tables import Report, ScoreTable
 from peakscope.evaluation.experiments.toml_file import toml_text
 
 _DIAGRAM_WIDTH = 640
+_MOST_FAILURES = 3  # Beside the table. The protocol lists them all.
 _HOW_TO_READ = "Rank 1 is best. A bar joins methods that these data sets do not tell apart."
 _TOO_FEW = "A critical-difference diagram needs three methods with scores on two data sets."
 
@@ -21,7 +23,7 @@ _TOO_FEW = "A critical-difference diagram needs three methods with scores on two
 def show_report(report: Report) -> None:
     failures = [
         controls.text(f"failed-{i}", failure_line(trial), "error")
-        for i, trial in enumerate(report.failed[:3])
+        for i, trial in enumerate(report.failed[:_MOST_FAILURES])
     ]
     tables = work("Ranking the methods", lambda: list(map(_table, report.tables)))
     controls.panel("report", [*tables, *failures, _table_files(report)])
@@ -49,7 +51,7 @@ def _table(table: ScoreTable) -> Control:
 
 
 def _table_files(report: Report) -> Control:
-    files = {
+    files: dict[str, tuple[Callable[[], bytes | str], str]] = {
         "Download as CSV": (partial(formats.csv_bytes, report), "table.csv"),
         "Download as Markdown": (partial(formats.markdown_text, report), "table.md"),
         "Download as LaTeX": (partial(formats.latex_text, report), "table.tex"),

@@ -4,7 +4,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
@@ -64,9 +64,11 @@ class _Runs:
         return comparison.entry(self.dataset, key, self.count, AUTO)
 
     def advance(self) -> None:
-        """Run methods until it is time to show them."""
+        """Run methods until it is time to show them, or before a plug-in, which may never end."""
         until = time.monotonic() + _SECONDS_BETWEEN_DRAWINGS
-        for key in self.waiting:
+        for place, key in enumerate(self.waiting):
+            if place and METHODS[key].fingerprint:
+                return
             done = len(self.keys) - len(self.waiting)
             with as_part(f"Running {method_named(key).title}", done, len(self.keys)):
                 self.result(key)
@@ -163,7 +165,8 @@ def _colouring(dataset: Dataset, found: Compared) -> Colouring:
         return Colouring(palette=(MUTED,))
     if found.classifies:
         return by_class(found.labels, dataset.class_names, legend=False)
-    return by_cluster(found.labels, cluster_slots(dataset, found.labels))
+    clusters = by_cluster(found.labels, cluster_slots(dataset, found.labels))
+    return replace(clusters, is_grouping=False)  # A tile has no room for a legend.
 
 
 def _score_table(results: Sequence[Compared]) -> Control:

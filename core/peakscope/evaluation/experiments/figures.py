@@ -24,6 +24,7 @@ _PANEL_INCHES = 1.7
 _MOST_PANELS, _MOST_DOTS_A_PANEL = 400, 20_000
 _TITLE_WIDTH = 24
 _LINE_INCHES = 0.22
+_GAP = "\N{NO-BREAK SPACE}"  # SVG drops plain spaces at the ends of a text.
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +119,7 @@ def _draw_ranks(axes: Any, score: str, ranking: MeanRanks) -> None:
         depth = len(groups) / 2 + (place + 1 if on_left else count - place)
         end = 0.9 if on_left else count + 0.1
         axes.plot([rank, rank, end], [0, depth, depth], "k", linewidth=0.8, clip_on=False)
-        name = f" {printable(method)} ({rank:.2f}) "
+        name = f"{_GAP}{printable(method)} ({rank:.2f}){_GAP}"
         axes.text(end, depth, name, ha="right" if on_left else "left", va="center")
     axes.set(xlim=(1, count), ylim=(len(groups) / 2 + better + 0.5, 0), yticks=[])
     axes.set_xticks(range(1, count + 1))

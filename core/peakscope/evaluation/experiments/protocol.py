@@ -13,6 +13,7 @@ from peakscope.evaluation.experiments.tables import (
     Trial,
 )
 from peakscope.methods.parameters import Parameter
+from peakscope.methods.spaces import AUTO, SPACE
 
 _CHOICES = {
     "labels": f"{CHOSEN_BY_LABELS} The true labels chose the parameters: the best mean score on "
@@ -93,6 +94,7 @@ def _method_line(arm: Arm, report: Report) -> str:
     sentences = [
         f"Method {named}: {settings_of(arm, grid) or 'defaults'}.",
     ]
+    sentences += _automatic_spaces(trials)
     if tunes := True in arm.grid.get("tune", ()):
         sentences.append("With tune, parameters are chosen on each training fold's labels alone.")
     elif any(p.default is None and p.name not in grid for p in _in_effect(arm, grid)):
@@ -108,6 +110,14 @@ def _method_line(arm: Arm, report: Report) -> str:
     if chooses:
         sentences += [f"On {t.source.name}: {spelled(t.written)}." for t in trials if not t.error]
     return " ".join(sentences)
+
+
+def _automatic_spaces(trials: Iterable[Trial]) -> list[str]:
+    data: dict[str, dict[str, None]] = defaultdict(dict)
+    for trial in trials:
+        if trial.written.get(SPACE.name) == AUTO and SPACE.name in trial.automatic:
+            data[trial.automatic[SPACE.name]][trial.source.name] = None
+    return [f"The space was {space} on {listed(names)}." for space, names in data.items()]
 
 
 def _remarks(trials: Iterable[Trial]) -> list[str]:
