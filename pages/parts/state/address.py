@@ -34,7 +34,7 @@ _LONGEST_VALUE = 6000
 # What a link says besides settings. A plug-in's parameter may have one of these names too.
 _OWN_WORDS = re.compile(
     "own|partial|sample|shape|reading|within|method|view|step|peeked|segments|edits|"
-    "colour|show|image|columns"
+    "colour|show|image|columns|lesson|example|present|caption"
 )
 
 
