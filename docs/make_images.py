@@ -20,6 +20,30 @@ SCENES = {
     "smdp": "smdp?sample=point_bags&view=steps&step=1",
 }
 
+FOLDER = Path(__file__).parent / "images"
+SMALL_WIDTH = 860
+
+
+def save_small(name, screenshot):
+    shot = Image.open(io.BytesIO(screenshot)).convert("RGB")
+    shot.thumbnail((SMALL_WIDTH, shot.height), Image.Resampling.LANCZOS)
+    shot.save(FOLDER / f"walk-through-{name}.png", optimize=True)
+
+
+def walk_through(visitor):
+    page = visitor.open("?sample=customers").tab("Clusters").page
+    save_small("clusters", visitor.control("glance").screenshot())
+    visitor.tab("Explore").figure("scatter").get_by_role("button", name="Cluster 3").click()
+    visitor.settle().type("name", "Bargain hunters")
+    save_small("selection", page.locator(".st-key-view-explore").screenshot())
+    visitor.press("Cluster them alone")
+    top, bottom = (
+        page.locator(f'[data-key="{key}"]').bounding_box() for key in ("breadcrumb", "verdict")
+    )
+    area = top | {"height": bottom["y"] + bottom["height"] - top["y"]}
+    save_small("inside", page.screenshot(clip=area))
+
+
 if __name__ == "__main__":
     with sync_playwright() as playwright, serving() as server:
         browser = chromium.launch(playwright)
@@ -28,4 +52,5 @@ if __name__ == "__main__":
             if name == "feedback":
                 visitor.choose("targets", "disease")
             shot = Image.open(io.BytesIO(visitor.page.screenshot())).convert("RGB")
-            shot.save(Path(__file__).parent / "images" / f"{name}.png", optimize=True)
+            shot.save(FOLDER / f"{name}.png", optimize=True)
+        walk_through(Visitor(browser, server.url))

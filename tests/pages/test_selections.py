@@ -93,7 +93,8 @@ def test_a_selection_is_clustered_alone_and_its_split_kept(server):
 
         assert caller.set("back-0", True, "breadcrumb").labels.tolist() == before.tolist()
         caller.set("go-in", True, "selection")  # The work inside is still there.
-        kept = caller.set("keep", True, "breadcrumb").labels
+        keep = {"target": "breadcrumb", "name": "keep", "value": True}
+        kept = caller.send_all(keep, keep).wait().labels
         assert len(set(kept)) == 4
         assert len(set(zip(kept[rows], inner, strict=True))) == 3
 
@@ -134,3 +135,17 @@ def test_new_rows_get_the_named_clusters_and_a_place_on_the_map(server):
             for axis in "xy":
                 near = 0.05 * np.ptp(fitted[axis])
                 np.testing.assert_allclose(placed[axis][:2], fitted[axis][[0, 140]], atol=near)
+
+
+def test_a_selection_goes_with_its_file_and_a_damaged_link_is_refused(server):
+    with Caller(server.url, "kmeans") as caller:
+        caller.upload("flowers.csv", sample_path("iris").read_bytes())
+        lasso(caller, 0, 9).set("go-in", True, "selection").set("n_clusters", 2)
+        caller.set("back-0", True, "breadcrumb")
+        assert "flowers.csv › " in str(caller.controls("select", "data")["data"]["options"])
+        caller.set("close", True, "history")
+        assert "flowers" not in str(caller.controls("select", "data")["data"]["options"])
+    for damage in ("within=140-160", "within=9-3", 'edits=[[["move","3"]],[]]', "edits=7"):
+        with Caller(server.url, f"{IRIS}&{damage}") as caller:
+            assert "cannot be used" in caller.problem
+            assert len(caller.labels) == 150

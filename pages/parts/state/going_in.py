@@ -44,9 +44,9 @@ def _tidied(choices: Choices) -> Choices:
 
 def keep_split(workspace: Workspace, key: str, method: Method[Any]) -> None:
     """Come back, with the clusters that `method` shows inside in place of the selection."""
-    inner = workspace.choices.data[key]
-    within = inner.within
-    assert within
+    inner = workspace.entry
+    if inner.key != key or (within := inner.within) is None:
+        return  # A second click, after the first has led back.
     outer = workspace.choices.data[within.key]
     result, parts = on_screen(inner, method)
     count = len(np.unique(parts.labels[parts.labels >= 0]))

@@ -19,7 +19,8 @@ def runs_of(rows: Sequence[int]) -> str:
 def rows_in(runs: str, size: int) -> list[int]:
     """In rising order."""
     ends = [[int(end) for end in run.split("-")] for run in runs.split(",")]
-    if max(map(max, ends)) >= size or sum(run[-1] - run[0] + 1 for run in ends) > size:
+    lengths = [run[-1] - run[0] + 1 for run in ends]
+    if max(map(max, ends)) >= size or min(lengths) < 1 or sum(lengths) > size:
         raise ValueError("It names rows that the data does not have.")
     return sorted({row for run in ends for row in range(run[0], run[-1] + 1)})
 

@@ -72,7 +72,10 @@ def _whereabouts(page: ResultPage[Any], held: Ints, clusters: list[int]) -> str:
     if len(clusters) > 1:
         groups = "classes" if page.result.class_names else "clusters"
         return f"{share} · {len(clusters):,} whole {groups}"
-    most = page.title_of(int(held.argmax()) - 1)
+    label = int(held.argmax()) - 1
+    most = page.title_of(label)
+    if page.result.class_names and label >= 0:
+        most = f"class {most}"
     if clusters:
         return f"{share} · {most}"
     if held.max() == held.sum():
