@@ -20,6 +20,15 @@ export const onReconnect = (action) =>
 // What lies above the figures can wrap, so its height is measured, and the figures take the rest.
 const GAP = 8;
 const MEASURED = { "--banner": ".st-key-banner, .st-key-breadcrumb", "--toolbar": ".st-key-top", "--step-words": ".st-key-stepper, .st-key-step-words" };
+const SCORES = ".ps-presenting .st-key-score-line";
+
+// Notes come and go during a drag. Their room is kept, so that the picture holds still.
+function tallest(node) {
+  if (!node) return 0;
+  if (node.measuredAt !== node.offsetWidth) Object.assign(node, { measuredAt: node.offsetWidth, tallest: 0 });
+  return (node.tallest = Math.max(node.tallest, node.offsetHeight));
+}
+
 const heights = new ResizeObserver(() =>
   // In a later frame: the figures watch their own size, and the browser reports a chain as an error.
   requestAnimationFrame(() => {
@@ -27,11 +36,12 @@ const heights = new ResizeObserver(() =>
       const height = [...document.querySelectorAll(selector)].reduce((sum, node) => sum + node.offsetHeight + GAP, 0);
       document.documentElement.style.setProperty(name, `${height}px`);
     }
+    document.documentElement.style.setProperty("--scores", `${tallest(document.querySelector(SCORES))}px`);
   }),
 );
 
 export function watchHeights() {
-  for (const node of document.querySelectorAll(Object.values(MEASURED).join())) heights.observe(node);
+  for (const node of document.querySelectorAll([...Object.values(MEASURED), ".st-key-score-line"].join())) heights.observe(node);
 }
 
 // Streamlit's frame around the parts.
