@@ -28,4 +28,4 @@ def test_hover_legend_names_and_cards(visit):
     strangest = visitor.settle().page.locator(".ps-unusual .ps-member").first
     strangest.click()
     expect(visitor.control("item")).to_have_text(strangest.inner_text())
-    expect(page.locator(".ps-card")).to_be_in_viewport()
+    expect(page.locator(".ps-portrait")).to_be_in_viewport()

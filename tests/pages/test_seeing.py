@@ -82,13 +82,13 @@ def test_a_search_selects_rows_and_opens_the_card_of_a_single_one(server):
         assert selected(with_people(caller).set("search", "YACHT", "toolbar")) == [*range(60, 90)]
         assert len(selected(caller.set("search", "zebra", "toolbar"))) == 30
         assert "zebra" in caller.problem
-        card = content(caller.set("search", "yacht 77", "toolbar"), "card", "inspector")
+        card = content(caller.set("search", "yacht 77", "toolbar"), "portrait", "inspector")
         assert card["item"]["row"] == 77
         nearest = [each["row"] for each in card["nearest"]]
         assert len(nearest) == 5
         assert RICH[nearest].all()
-        caller.set("card", {"show": nearest[0]}, "inspector")
-        assert content(caller, "card", "inspector")["item"]["row"] == nearest[0]
+        caller.set("portrait", {"show": nearest[0]}, "inspector")
+        assert content(caller, "portrait", "inspector")["item"]["row"] == nearest[0]
         assert selected(caller.set("search", "", "toolbar")) == []
 
 
@@ -114,7 +114,7 @@ def test_clusters_are_explained_in_the_files_units_and_take_their_names_in_one_s
 
         strangest = content(caller, "unusual", "unusual")["rows"][0]["item"]["row"]
         caller.set("unusual", {"show": strangest}, "unusual")
-        assert content(caller, "card", "inspector")["item"]["row"] == strangest
+        assert content(caller, "portrait", "inspector")["item"]["row"] == strangest
         caller.set("n_clusters", 3, dragging=True)
         assert content(caller, "profiles") is None
 

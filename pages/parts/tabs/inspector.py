@@ -20,9 +20,10 @@ def inspect(plan: PagePlan[Any], page: ResultPage[Any], row: int) -> None:
 
 def _card(plan: PagePlan[Any], page: ResultPage[Any], row: int) -> list[Control]:
     found = item(page.dataset, row, page.image_shape, _MOST_VALUES, _LONGEST_TEXT)
+    group = page.clusters.name_of(int(page.edited.labels[row]))
     heading = [
         controls.text("item", found.title, "lead"),
-        controls.text("group", page.clusters.name_of(int(page.edited.labels[row])), "faint"),
+        controls.text("group", f"class {group}" if page.result.class_names else group, "faint"),
         *shape_menu(page),
         controls.button("close", "✕", partial(page.change_display, inspected=None), help="Close"),
     ]
@@ -32,4 +33,4 @@ def _card(plan: PagePlan[Any], page: ResultPage[Any], row: int) -> list[Control]
         "nearest": members(page, nearest_items(page.dataset, row, page.result.item_distances())),
         "nearest_label": f"Nearest {page.item}s",
     }
-    return [controls.group("heading", heading), explaining("card", page, content)]
+    return [controls.group("heading", heading), explaining("portrait", page, content)]

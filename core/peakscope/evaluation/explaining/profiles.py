@@ -1,6 +1,7 @@
 """What each cluster, or a selection, is like."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -195,7 +196,7 @@ def _shown(traits: list[Contrast]) -> list[Contrast]:
 
 
 def _names(
-    traits: list[list[Contrast]], words: list[tuple[str, ...]], by_features: bool
+    traits: list[list[Contrast]], words: Sequence[tuple[str, ...]], by_features: bool
 ) -> list[str]:
     """Clusters that would share a name each get one more word or trait, or else a number."""
 

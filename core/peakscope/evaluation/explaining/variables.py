@@ -55,6 +55,8 @@ def variables_of(dataset: Dataset) -> tuple[Variable, ...]:
     if dataset.bags is not None or (dataset.kind == "points" and not dataset.fields):
         points = item_points(dataset)
         names = dataset.feature_names or [f"x{i}" for i in range(1, points.shape[1] + 1)]
+        if dataset.bags is not None:
+            names = [f"mean {name}" for name in names]
         return tuple(map(Numeric, names, points.T))
     skipped = ("id", "feature") if dataset.content in ("embedding", "pixels") else ("id",)
     found = (_variable(field) for field in dataset.fields if field.role not in skipped)

@@ -42,7 +42,7 @@ function members(label, items, report) {
   return items.length > 0 && box("ps-members", faint(label), box("", ...items.map((item) => member(item, report))));
 }
 
-function card(node, report) {
+function portrait(node, report) {
   const pair = ([name, value]) => box("", element("dt", { title: name }, name), element("dd", { title: value }, value));
   const detail = ([what, said]) => element("p", {}, element("b", {}, `${what} `), said);
   return rebuilding(node, ({ item, details, nearest, nearest_label: label }) => [
@@ -162,4 +162,4 @@ function strip(node, report) {
   return rebuilding(node, ({ label, items }) => [members(label, items, report)]);
 }
 
-export const BUILDERS = { card, glance, profiles, unusual, strip };
+export const BUILDERS = { portrait, glance, profiles, unusual, strip };
