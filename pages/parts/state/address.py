@@ -185,8 +185,8 @@ def _open_data(workspace: Workspace, link: Mapping[str, str]) -> None:
 def with_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) -> OpenData:
     """`entry` with the settings, tab and display that `link` names."""
     size, width = entry.dataset.size, entry.dataset.X.shape[1]
-    named = {_in_link(parameter.name): parameter for parameter in method.parameters}
-    settings = {p.name: _read(p, link[word], size) for word, p in named.items() if word in link}
+    by_word = {_in_link(parameter.name): parameter for parameter in method.parameters}
+    settings = {p.name: _read(p, link[word], size) for word, p in by_word.items() if word in link}
     named = link.get("peeked", "").split(",")
     peeked = {name: settings.get(name) for name in named if method.takes(name)}
     edits = read_edits(link["edits"], size) if "edits" in link else Edits()
