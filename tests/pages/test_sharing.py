@@ -1,4 +1,4 @@
-"""Visitors share the stages of the samples."""
+"""Visitors share the stages of the samples, and jobs take turns."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +8,7 @@ import pytest
 from pages.parts.state import sources
 from pages.parts.state.session import Session
 from pages.parts.state.sharing import SharedCache
-from pages.parts.state.work import Stopped
+from pages.parts.state.work import Stopped, _Job
 from pages.parts.state.workspace import Workspace
 from peakscope.runtime.progress import watching
 
@@ -39,3 +39,16 @@ def test_a_stage_under_way_is_awaited_and_taken_over_if_its_owner_cancels(cancel
         with watching(lambda *_: awaited.set()):
             found = cache.recall("key", (), lambda: "the second's")
     assert found == ("the second's" if cancelled else "the first's")
+
+
+def test_a_stopped_job_that_cannot_report_does_not_hold_up_the_next():
+    visitor, begun, free = Session("a", Workspace()), threading.Event(), threading.Event()
+    stuck, following = _Job("Stuck", visitor), _Job("Following", visitor)
+    with ThreadPoolExecutor(2) as pool:
+        pool.submit(stuck.run, lambda: (begun.set(), free.wait(60)))
+        assert begun.wait(60)
+        stuck.stop()
+        pool.submit(following.run, stuck.future.done)
+        assert following.future.result(30) is False
+        free.set()
+    assert not visitor.working.locked()

@@ -13,6 +13,7 @@ from peakscope.data.errors import DataError, counted, listed
 from peakscope.data.table import Column, Table, distinct_names
 from peakscope.data.writing.files import write_whole
 from peakscope.data.writing.sheet import SHEET_ROWS
+from peakscope.runtime.progress import tracked
 
 __all__ = [
     "FORMATS",
@@ -31,6 +32,7 @@ MIME_TYPES = {
     "mat": "application/x-matlab-data",
 }
 FORMATS = tuple(MIME_TYPES)
+_ROW_GROUP_CELLS = 2**23
 
 
 def export(dataset: Dataset, added: Mapping[str, ArrayLike], form: str) -> bytes:
@@ -109,4 +111,8 @@ def _write_parquet(out: io.BytesIO, table: Table) -> None:
     from peakscope.data.formats.typed import of_one_type
 
     cells = [of_one_type(column.cells) for column in table.columns]
-    pyarrow.parquet.write_table(pa.table(cells, table.names), out)
+    whole = pa.table(cells, table.names)
+    with pyarrow.parquet.ParquetWriter(out, whole.schema) as writer:
+        step = max(1, _ROW_GROUP_CELLS // len(cells))
+        for start in tracked("Writing the table", range(0, len(whole), step)):
+            writer.write_table(whole[start : start + step])

@@ -2,8 +2,9 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ _POLL_SECONDS = 0.05
 _SHORT_SECONDS = 0.4
 _QUIET_SECONDS = 0.5
 _PAUSED_SECONDS = 0.25
+_ABANDON_SECONDS = 1
 _COMPILING = "Compiling for this computer. This happens on the first launch only"
 _OUT_OF_MEMORY = "The memory ran out. Use less data, or settings that need less."
 
@@ -38,6 +40,7 @@ class _Job:
         self.task, self.wanted = task, True
         self.future: Future[Any] = Future()
         self._session, self._turn = session, Turn()
+        self._locks: list[threading.Lock] = []
 
     def watch(self, task: str, fraction: float) -> None:
         if not self.wanted:
@@ -51,7 +54,7 @@ class _Job:
     def run(self, compute: Callable[[], Any]) -> None:
         # One job at a time: a job that was stopped leaves its finished stages to the next.
         state = self._session
-        with state.working, sharing_memory(), remembering(state.stages), watching(self.watch):
+        with self._alone(), sharing_memory(), remembering(state.stages), watching(self.watch):
             try:
                 self.watch(self.task, 0)
                 self.future.set_result(compute())
@@ -60,6 +63,27 @@ class _Job:
             except Exception as error:
                 if self.wanted:
                     self.future.set_exception(error)
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        self._session.working.acquire()
+        self._locks.append(self._session.working)
+        try:
+            yield
+        finally:
+            self._make_way()
+
+    def stop(self) -> None:
+        """It ends at its next report. If one long library call delays that, the next job starts."""
+        self.wanted = False
+        if not self.future.done():
+            timer = threading.Timer(_ABANDON_SECONDS, self._make_way)
+            timer.daemon = True
+            timer.start()
+
+    def _make_way(self) -> None:
+        with suppress(IndexError):  # Only the first call finds the lock.
+            self._locks.pop().release()
 
 
 class _ShortJob(_Job):
@@ -117,7 +141,7 @@ def _attend(job: _Job, run: PageRun) -> None:
                 shown = state
                 _show_progress(*state)
     finally:
-        job.wanted = False
+        job.stop()
     if shown:
         run.progress_slot.bar.empty()
 

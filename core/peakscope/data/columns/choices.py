@@ -11,6 +11,7 @@ from peakscope.data.columns.types import guessed_type
 from peakscope.data.errors import AmbiguousError, DataError, listed, row_named
 from peakscope.data.reading import NO_COLUMN, PerColumn, Reading
 from peakscope.data.table import Column, ColumnType, Role, Table
+from peakscope.runtime.progress import tracked
 
 CHOSEN = "your choice"
 _MOST_SEARCHED = 300  # Columns. Among thousands, a value would look like a sentinel by chance.
@@ -72,7 +73,7 @@ def fields_of(
     literal, chosen_types = bool(reading.literal), _by_name(table, reading.types)
     types: dict[str, tuple[ColumnType, str]] = {}
     columns, limited = [], []
-    for written in table.columns:
+    for written in tracked("Finding the columns' types", table.columns):
         column = written if literal else gaps.with_limits(written)
         chosen = chosen_types.get(column.name)
         found, _ = types[column.name] = (
@@ -87,7 +88,7 @@ def fields_of(
         roles[bag.name] = "bag", bag_reason
     sentinels, fields = _by_name(table, reading.missing), []
     is_searched = reading.missing is None and len(columns) <= _MOST_SEARCHED
-    for column in columns:
+    for column in tracked("Looking for missing values", columns):
         (found, type_reason), (role, role_reason) = types[column.name], roles[column.name]
         if role in ("label", "id", "bag") and not literal:
             column = as_codes(column)

@@ -22,6 +22,7 @@ from peakscope.data.formats.numbers import NO_NUMBER, is_number
 from peakscope.data.limits import check_table
 from peakscope.data.reading import SEPARATORS, Reading
 from peakscope.data.table import Table
+from peakscope.runtime.progress import report
 
 _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 2**16
@@ -46,6 +47,7 @@ def text_table(content: bytes, reading: Reading) -> tuple[Table, Reading]:
         if separator == "spaces":
             text = _single_spaced(text)
         comments = Comments(delimiter, _width(sample, delimiter), reading.comments or "keep")
+        report("Reading the file", 0)
         columns = _split(text, delimiter, comments, reading.footer)
     except (csv.Error, pa.ArrowInvalid):
         raise DataError(

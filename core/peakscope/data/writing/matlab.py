@@ -11,6 +11,7 @@ from peakscope.data.formats.saved import COLUMN_LIST
 from peakscope.data.formats.typed import is_numeric, of_one_type, text_of
 from peakscope.data.limits import check_cells
 from peakscope.data.table import Column, Table, distinct_names, is_whole
+from peakscope.runtime.progress import tracked
 
 _MOST_CELLS, _LONGEST_NAME = 50_000, 56
 _KEYWORDS = re.compile(
@@ -27,7 +28,7 @@ def write_matlab(out: io.BytesIO, table: Table) -> None:
     cells = [None if c.vectors is not None else of_one_type(c.cells) for c in table.columns]
     arrays = [
         c.vectors if part is None else _array(part)
-        for c, part in zip(table.columns, cells, strict=True)
+        for c, part in zip(tracked("Writing the table", table.columns), cells, strict=True)
     ]
     inside = [
         c.mark == "feature" and _fits_a_double(array)

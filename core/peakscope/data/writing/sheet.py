@@ -5,15 +5,19 @@ import io
 import math
 import re
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from peakscope.data.errors import DataError, row_named
 from peakscope.data.table import Table
+from peakscope.runtime.killable import run_killable
 from peakscope.runtime.memory import require_memory
 from peakscope.runtime.progress import report
 
 SHEET_ROWS, _SHEET_COLUMNS, _SHEET_TEXT, _SHEET_NAME = 1_048_576, 16_384, 32_767, 31
+_TASK = "Writing the sheet"
 _BYTES_A_CELL = 350
+_MOST_CELLS_IN_PLACE = 200_000
 _DIGITS = 15
 _FIRST_YEAR = 1901  # Excel takes 1900 for a leap year, and has no dates before it.
 _DATE_WIDTH = 19
@@ -33,18 +37,36 @@ class _Exact(float):
 
 
 def write_sheet(out: io.BytesIO, table: Table) -> None:
-    import xlsxwriter
-
-    from peakscope.data.formats.typed import text_of
-
     table = table.spread()
     if table.n_rows >= SHEET_ROWS or len(table.columns) > _SHEET_COLUMNS:
         raise DataError(
             f"A sheet holds at most {SHEET_ROWS - 1:,} rows and {_SHEET_COLUMNS:,} columns. "
             "Write CSV or Parquet instead."
         )
-    n_bytes = _BYTES_A_CELL * table.n_rows * len(table.columns)
-    require_memory(n_bytes, "Writing the sheet", "Write CSV or Parquet instead.")
+    n_cells = table.n_rows * len(table.columns)
+    require_memory(_BYTES_A_CELL * n_cells, _TASK, "Write CSV or Parquet instead.")
+    # Most of the time goes in closing the workbook, which cannot be interrupted.
+    writing = partial(_workbook_or_error, table)
+    written = writing() if n_cells <= _MOST_CELLS_IN_PLACE else run_killable(_TASK, writing)
+    if isinstance(written, DataError):
+        raise written
+    out.write(written)
+
+
+def _workbook_or_error(table: Table) -> bytes | DataError:
+    out = io.BytesIO()
+    try:
+        _write_workbook(out, table)
+    except DataError as error:
+        return error
+    return out.getvalue()
+
+
+def _write_workbook(out: io.BytesIO, table: Table) -> None:
+    import xlsxwriter
+
+    from peakscope.data.formats.typed import text_of
+
     workbook = xlsxwriter.Workbook(out, {"in_memory": True, "use_zip64": True})
     formats = {kind: workbook.add_format({"num_format": form}) for kind, form in _FORMATS.items()}
     sheet = workbook.add_worksheet(
@@ -52,7 +74,7 @@ def write_sheet(out: io.BytesIO, table: Table) -> None:
     )
     sheet.freeze_panes(1, 0)
     for index, column in enumerate(table.columns):
-        report("Writing the sheet", index / len(table.columns))
+        report(_TASK, index / len(table.columns))
         _write_text(sheet, 0, index, column.heading or column.name)
         cells, texts = column.cells, None
         if column.declared == "date":

@@ -10,7 +10,7 @@ import pyarrow.csv
 
 from peakscope.data.formats.typed import is_numeric, text_of
 from peakscope.data.table import Table
-from peakscope.runtime.progress import report
+from peakscope.runtime.progress import report, tracked
 
 _BLOCK_CELLS = 2**19
 # "=" always starts a formula. +, - and @ do harm only before a call, a link, a cell or a sum.
@@ -22,7 +22,7 @@ _SIGNED_NUMBER = r"^[+-][\d.,]+([eE][+-]?\d+)?%?$"
 
 def write_csv(out: io.BytesIO, table: Table) -> None:
     table = table.spread()
-    columns = [_guarded(column.cells) for column in table.columns]
+    columns = [_guarded(column.cells) for column in tracked("Writing the table", table.columns)]
     cells = pa.table(columns, _guarded(_headings(table)).to_pylist())
     out.write(codecs.BOM_UTF8)  # Without it Excel takes the text for the local encoding.
     step = max(1, _BLOCK_CELLS // len(columns))

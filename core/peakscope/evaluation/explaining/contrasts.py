@@ -8,6 +8,7 @@ import numpy as np
 
 from peakscope.evaluation.explaining.variables import Categorical, Numeric, Variable
 from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.progress import tracked
 
 _MOST_LEVELS = 4
 _RANKED_VALUES = 2000
@@ -86,7 +87,7 @@ def contrasts_of(
     `weights` are the clusters' shares. The contrasts that tell them apart best come first.
     """
     found = []
-    for variable in variables:
+    for variable in tracked("Describing the clusters", variables):
         if isinstance(variable, Numeric):
             found += _of_numbers(variable, rows, groups)
         else:
