@@ -216,7 +216,9 @@ def _remarks(results: Sequence[Compared]) -> list[Control]:
 def _agreement(dataset: Dataset, results: Sequence[Compared]) -> Figure:
     shared = comparison.side_by_side(dataset, tuple(results)).agreement
     short = {key: each.page_title or each.more_title for key, each in METHODS.items()}
-    names = Axis(names=[short.get(found.key) or found.title for found in results])
-    return matrix(
-        "agreement", "Agreement between results (ARI)", shared, names, names, "ARI", "z.2f"
-    )
+    titles = [short.get(found.key) or found.title for found in results]
+    # So many names have room only down the side, so numbers stand for them along the bottom.
+    numbers = [str(number) for number in range(1, len(results) + 1)]
+    down = Axis(names=[f"{number} {title}" for number, title in zip(numbers, titles, strict=True)])
+    title = "Agreement between results (ARI)"
+    return matrix("agreement", title, shared, Axis(names=numbers), down, "ARI", "z.2f")
