@@ -1,4 +1,4 @@
-"""The Clusters tab, a row's card, a search and a hover on a large table, through the server."""
+"""The Clusters tab, a row's card, a search, a hover and a selection on a large table, through the server."""
 
 import io
 import time
@@ -13,6 +13,7 @@ from tests.browser.server import serving
 
 ROWS, NUMBERS, CATEGORIES, SEGMENTS = 200_000, 10, 4, 8
 _LIMIT = "the limit"
+_RIGHT_HALF = [[0, -1e6], [1e6, -1e6], [1e6, 1e6], [0, 1e6]]
 
 
 def customers(size: int) -> bytes:
@@ -52,6 +53,13 @@ def rows() -> Iterator[Row]:
         yield _timed("a hover", lambda: caller.hover(7).raise_for_status(), 0.1)
         yield _timed("a row's card", lambda: caller.set("unusual", {"show": 7}, "unusual"), 1)
         yield _timed("a search", lambda: caller.set("search", "c1234", "toolbar"), 1)
+        caller.send("toolbar", name="view", value="explore").wait(until="verdict")
+        lasso = {"figure": "scatter", "gesture": "select", "path": _RIGHT_HALF}
+        yield _timed(
+            "a selection's summary",
+            lambda: caller.send("pictures", **lasso).wait("selection-rows"),
+            1,
+        )
         assert not caller.problem, caller.problem
 
 

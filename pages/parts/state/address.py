@@ -187,8 +187,8 @@ def with_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) ->
     size, width = entry.dataset.size, entry.dataset.X.shape[1]
     by_word = {_in_link(parameter.name): parameter for parameter in method.parameters}
     settings = {p.name: _read(p, link[word], size) for word, p in by_word.items() if word in link}
-    named = link.get("peeked", "").split(",")
-    peeked = {name: settings.get(name) for name in named if method.takes(name)}
+    marked = link.get("peeked", "").split(",")
+    peeked = {name: settings.get(name) for name in marked if method.takes(name)}
     edits = read_edits(link["edits"], size) if "edits" in link else Edits()
     x, y = (min(max(int(column), 0), width - 1) for column in link.get("columns", "0,1").split(","))
     return (

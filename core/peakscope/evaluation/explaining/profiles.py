@@ -128,7 +128,9 @@ def _explained(dataset: Dataset, labels: Ints, shape: ImageShape | None) -> Expl
     rules = rules_for(features, labels, clusters)
     read = sampled_rows(len(labels), _READ_TEXTS)
     texts = texts_of(dataset, read)
-    words = telling_words(texts, labels[read], clusters) if texts else [()] * len(clusters)
+    words: list[tuple[str, ...]] = [()] * len(clusters)
+    if texts:
+        words = telling_words(texts, labels[read], clusters)
     means, typical, borderline = _members(dataset, members)
 
     traits = [_traits(contrasts, place) for place in range(len(clusters))]

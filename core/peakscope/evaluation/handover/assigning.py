@@ -47,11 +47,16 @@ def assign(dataset: Dataset, labels: Ints, settings: Settings, X: Floats) -> Ass
     """
     check_assignable(dataset)
     with remembering():
-        space = metric_space(dataset, settings)
-        near = neighbours_of(space, X, min(NEIGHBOURS, space.size))
-        is_fitted = near.distance[:, 0] == 0
-        unusual = (near.distance.mean(axis=1) > _reach(space)) & ~is_fitted
-    return Assignment(labels[near.index[:, 0]], unusual)
+        nearest, unusual = _nearest(metric_space(dataset, settings), X)
+    return Assignment(labels[nearest], unusual)
+
+
+@stage
+def _nearest(space: MetricSpace, X: Floats) -> tuple[Ints, Flags]:
+    """A stage of its own, so that other labels need no new search."""
+    near = neighbours_of(space, X, min(NEIGHBOURS, space.size))
+    is_fitted = near.distance[:, 0] == 0
+    return near.index[:, 0], (near.distance.mean(axis=1) > _reach(space)) & ~is_fitted
 
 
 @stage
