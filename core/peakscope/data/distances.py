@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from peakscope.data.columns import names
 from peakscope.data.errors import AmbiguousError, DataError
 from peakscope.data.features.similarities import distances_from, guessed_kind
 from peakscope.data.limits import check_cells
@@ -17,6 +18,7 @@ from peakscope.runtime.arrays import Floats
 # Shares of the largest distance that count as rounding: beside zero, and between (i, j) and (j, i).
 _TOLERANCE, _ASYMMETRY = 1e-5, 1e-3
 _MOST_ASYMMETRY = 0.2  # As between the ways there and back.
+_ENDS_OF_EDGES = (("source", "target"), ("from", "to"))
 _BAND = 64  # Rows compared with their columns at a time, so that no second matrix is needed.
 
 
@@ -84,7 +86,8 @@ def distances_in(table: Table, kind: str | None) -> tuple[Table, Pairs | None]:
     own = list(table.own)
     if len(own) == 4 and np.array_equal(np.diff(own[0].coded[0]), np.ones(table.n_rows - 1)):
         own = own[1:]  # The lines are numbered.
-    if found := _listed(own if len(own) == 3 else numeric, kind):
+    lines = own if len(own) == 3 else numeric
+    if found := _listed(lines, kind):
         return _listed_items(table, found[1], "a line for each pair", found[0]), found[0]
     if not kind:
         return table, None
@@ -99,6 +102,13 @@ def distances_in(table: Table, kind: str | None) -> tuple[Table, Pairs | None]:
         f"{kind} nor lines of “i j value”. Set kind to points.",
         kind=("points",),
     )
+
+
+def _kind_by_names(lines: Sequence[Column]) -> str | None:
+    """A header may say what the lines hold: "a, b, similarity", or "source, target, weight"."""
+    first, second, value = (column.name.lower() for column in lines)
+    is_graph = (first, second) in _ENDS_OF_EDGES and value == "weight"
+    return "similarities" if is_graph or names.SIMILARITY.fullmatch(value) else None
 
 
 def _listed_items(table: Table, ids: NDArray[Any], form: str, pairs: Pairs) -> Table:
@@ -192,7 +202,9 @@ def _listed(columns: Sequence[Column], kind: str | None) -> tuple[Pairs, NDArray
         items = items.astype(np.int64)
         is_numbered = items[0] in (0, 1) and items[-1] - items[0] == count - 1
         is_likely = is_numbered and len(lengths) >= 0.9 * pairs
-    if not kind and not (count >= 4 and is_likely):
+    # Two columns of names that draw on the same items are the ends of edges.
+    said = _kind_by_names(columns) if np.isin(*codes.reshape(-1, 2).T).any() else None
+    if not kind and not (count >= 4 and (is_likely or said)):
         return None
     check_cells(count, count)
     first, second = codes.reshape(-1, 2).T
@@ -204,7 +216,7 @@ def _listed(columns: Sequence[Column], kind: str | None) -> tuple[Pairs, NDArray
         if kind:
             raise DataError("Each pair must have one value.", kind=("points",))
         return None
-    matrix = np.fmax(matrix, matrix.T)
+    kind, matrix = kind or said, np.fmax(matrix, matrix.T)
     np.fill_diagonal(matrix, np.nan_to_num(matrix.diagonal()))
     if kind == "similarities":
         matrix = np.nan_to_num(matrix)  # A list of edges leaves out the pairs with no link.

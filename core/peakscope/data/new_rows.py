@@ -7,7 +7,7 @@ from peakscope.data.columns import names
 from peakscope.data.columns.choices import bag_column, fields_of, viewed
 from peakscope.data.columns.fields import Field
 from peakscope.data.dataset import Dataset
-from peakscope.data.errors import DataError, listed
+from peakscope.data.errors import DataError, counted, listed
 from peakscope.data.items import with_outside_labels, with_rows
 from peakscope.data.loading import source_of
 from peakscope.data.reading import NO_COLUMN, Reading
@@ -62,13 +62,13 @@ def conformed(training: Dataset, table: Table, vectors: tuple[Column, ...] = ())
             )
     own, _ = with_outside_labels(own, vectors, None, bag, Reading())
     fields = _fields(training, own, bag)
-    X = preparation.apply({field.name: field.column for field in fields})
+    X, notes = preparation.apply([field for field in fields if field.role == "feature"])
     dataset = Dataset(
         X,
         table=own,
         fields=fields,
         preparation=preparation,
-        notes=own.notes,
+        notes=(*own.notes, *notes),
         feature_names=preparation.feature_names,
         resolved=trained,
     )
@@ -124,8 +124,9 @@ def _with_training_names(training: Dataset, table: Table) -> Table:
     titles = next((layout for layout in layouts if len(layout) == len(table.own)), None)
     if titles is None:
         raise DataError(
-            f"The new data has {len(table.own):,} columns and the training data has {len(own):,}. "
-            "Without names they need the same columns in the same order, but for the label."
+            f"The new data has {counted(len(table.own), 'column')} and the training data has "
+            f"{len(own):,}. Without names they need the same columns in the same order, but for "
+            "the label."
         )
     places = iter(titles)
     return table.renamed(name if name in table.beside else next(places) for name in table.names)

@@ -1,6 +1,6 @@
 """From feature columns to the matrix that methods take: fitted once, then applied to any rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from peakscope.data.features.content import Content, content_of, usual_scaling
 from peakscope.data.features.scaling import Scaler, balanced_scaler, linear_scaler, summary_of
 from peakscope.data.limits import check_cells
 from peakscope.data.table import Column, ColumnType, as_text, matrix_of
-from peakscope.runtime.arrays import Floats
+from peakscope.runtime.arrays import Floats, Ints
 
 COMPONENTS = 100
 # Past this, squared distances overflow.
@@ -36,6 +36,13 @@ class Input(NamedTuple):
     type: ColumnType
     width: int
     levels: tuple[str, ...] | None = None
+
+    def places(self, values: Iterable[Any]) -> Ints:
+        """Of each value among the levels: as it is written, or else in other capitals, or −1."""
+        exact = {level: place for place, level in enumerate(self.levels or ())}
+        loose = {level.casefold(): place for level, place in exact.items()}
+        texts = map(as_text, values)
+        return np.array([exact.get(text, loose.get(text.casefold(), -1)) for text in texts], int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +79,23 @@ class Preparation:
             return f"reduced to {counted(self.basis.shape[1], 'component')}"
         return _DONE[self.scaling]
 
-    def apply(self, columns: Mapping[str, Column]) -> Floats:
-        """The features of new rows, from a column for each input, read as its type."""
+    def apply(self, fields: Sequence[Field]) -> tuple[Floats, list[str]]:
+        """The features of new rows, from a field for each input, and notes on what they lack."""
+        columns = {field.name: field.column for field in fields}
         numbers = self._numbers(columns)
-        _fill(numbers, self)
-        return self._finished(numbers, columns)
+        notes = [
+            *_stray_notes([f for f in fields if not _is_categorical(f)]),
+            *_fill(numbers, self),
+        ]
+        for each in (each for each in self.inputs if each.levels is not None):
+            levels = columns[each.name].levels
+            if len(unseen := levels[each.places(levels) < 0]):
+                notes.append(
+                    f"{listed([each.name])} has values that the training data lacks, which count "
+                    f"as none of its categories: {listed(map(as_text, unseen))}."
+                )
+        numbers = self.scaler.apply(numbers) if self.scaler else numbers
+        return self._with_categories(numbers, columns), notes
 
     def _titles(self, each: Input) -> list[str]:
         if each.levels is not None:
@@ -116,9 +135,8 @@ class Preparation:
             )
         return vectors
 
-    def _finished(self, numbers: Floats, columns: Mapping[str, Column]) -> Floats:
+    def _with_categories(self, numbers: Floats, columns: Mapping[str, Column]) -> Floats:
         """A missing cell, or a value that fitting never saw, has none of its column's values."""
-        numbers = self.scaler.apply(numbers, in_place=True) if self.scaler else numbers
         count, start = numbers.shape
         if start == len(self.sources):
             return numbers
@@ -129,9 +147,7 @@ class Preparation:
             column = replace(column, missing_words=column.missing_words - {*(each.levels or ())})
             if self.fill == "refuse" and column.missing.any():
                 raise DataError(f"Column {listed([each.name])} has missing cells.", fill=())
-            known = {level: place for place, level in enumerate(each.levels or ())}
-            places = [known.get(as_text(level), -1) for level in column.levels]
-            codes = np.array([*places, -1])[column.coded[0]]
+            codes = np.append(each.places(column.levels), -1)[column.coded[0]]
             rows = np.flatnonzero(codes >= 0)
             X[rows, start + codes[rows]] = _BALANCED_CATEGORY if self.scaling == "balanced" else 1
             start += each.width
@@ -190,7 +206,8 @@ def prepare(
     fitted = replace(fitted, scaling=scaling or "none")
     if numeric:
         fitted = _with_scaler(fitted, numbers, scaling, notes)
-    X = fitted._finished(numbers, columns)
+    numbers = fitted.scaler.apply(numbers, is_fitted=True) if fitted.scaler else numbers
+    X = fitted._with_categories(numbers, columns)
     if not X.shape[1]:
         raise DataError("The feature columns are empty. Choose other features.", features=())
     if categories:

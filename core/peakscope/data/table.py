@@ -115,6 +115,10 @@ class Column:
         return self.coded[1]
 
     @property
+    def is_unique(self) -> bool:
+        return len(self.levels) == len(self.values)
+
+    @property
     def missing(self) -> Flags:
         is_text = self.values.dtype == object
         missing: Flags = self.coded[0] < 0 if is_text else np.isnan(self.values)
@@ -266,6 +270,8 @@ def is_whole(numbers: NDArray[Any]) -> bool:
 
 def as_text(value: object) -> str:
     """A value as people write it: 3 rather than 3.0, and nothing for a missing one."""
+    if type(value) is str:
+        return value
     if isinstance(value, float | np.floating):
         return "" if value != value else str(value).removesuffix(".0")
     if isinstance(value, bytes):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from peakscope.data.columns.types import holds_classes, holds_true_and_false
+from peakscope.data.columns.types import holds_classes
 from peakscope.data.table import Column
 
 _PEERS = 200
@@ -47,11 +47,10 @@ def _is_discrete(column: Column) -> bool:
 def _are_class_words(column: Column, peers: Sequence[Column], is_last: bool) -> bool:
     """Words beside numbers; or among words, those that no other column uses."""
     alphabets = [set(peer.levels) for peer in peers if peer.numbers is None]
-    is_shared = any(alphabet & set(column.levels) for alphabet in alphabets)
-    if 2 * len(alphabets) <= len(peers):
-        return not (is_shared and holds_true_and_false(column))
-    have_one_alphabet = 2 * len(set().union(*alphabets)) <= sum(map(len, alphabets))
-    return not is_shared and (is_last or have_one_alphabet)
+    theirs = set().union(*alphabets)
+    have_one_alphabet = 2 * len(theirs) <= sum(map(len, alphabets))
+    stand_out = theirs.isdisjoint(column.levels) and (is_last or have_one_alphabet)
+    return 2 * len(alphabets) <= len(peers) or stand_out
 
 
 def _are_coordinates(columns: Sequence[Column], is_last: bool) -> bool:
@@ -93,12 +92,3 @@ def bag_and_label(columns: Sequence[Column]) -> tuple[Column, Column] | None:
             if 2 <= len(label.levels) <= count / 3 and not np.diff(label.coded[0])[same_bag].any():
                 return bag, label
     return None
-
-
-def marks_instances(last: Column, before: Column, label: Column | None) -> bool:
-    """Whether the last column of bags is 0/1 or ±1, and marks instances of positive bags only."""
-    if not last.whole or set(last.levels) not in ({0, 1}, {-1, 1}, {-1, 0, 1}):
-        return False
-    if label is None or len(label.levels) != 2:
-        return len(before.levels) > 3
-    return len(set(label.coded[0][last.values == 1]) - {-1}) == 1

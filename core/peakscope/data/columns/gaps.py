@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -14,19 +15,22 @@ _LEAST_ALONE = 999  # A lone 99 is as likely a count.
 _FAR = 3  # Times the range of the other values.
 _FEWEST_OTHERS = 5
 _LIMIT = re.compile(r"([<≤>≥])=?\s*(.+)")
+_UNSTATED_LIMIT = re.compile(r"<\s*(l?lo[dq]|m?dl|rl)|bdl|blo?q", re.IGNORECASE)
+
+
+def _is_customary(value: float) -> bool:
+    return bool(_NINES.fullmatch(as_text(value)) or _ROUND_NEGATIVE.fullmatch(as_text(value)))
 
 
 def sentinels_in(column: Column) -> list[str]:
-    """Its least or greatest value, if that is a customary mark and far from all the others."""
+    """Its least or greatest values, if they are customary marks and far from all the others."""
     if column.numbers is None or column.numbers.itemsize == 1:
         return []
-    suspects = [
-        end
-        for end in dict.fromkeys(column.bounds)
-        if _NINES.fullmatch(as_text(end)) or _ROUND_NEGATIVE.fullmatch(as_text(end))
-    ]
-    if not suspects:
+    if not any(map(_is_customary, column.bounds)):
         return []
+    values = np.unique(column.numbers[np.isfinite(column.numbers)]).astype(float)
+    lowest = takewhile(lambda value: value < 0 and _is_customary(value), values)
+    suspects = list(dict.fromkeys([*lowest, *filter(_is_customary, column.bounds)]))
     others = column.numbers[np.isfinite(column.numbers) & ~np.isin(column.numbers, suspects)]
     if len(others) < _FEWEST_OTHERS or (low := float(others.min())) == (
         high := float(others.max())
@@ -65,6 +69,10 @@ def with_limits(column: Column) -> Column:
         for index, level in enumerate(levels)
         if (match := _LIMIT.fullmatch(level)) and (limit := number_in(match[2])) is not None
     }
+    if column.numbers is not None and (positive := column.numbers[column.numbers > 0]).size:
+        # "<LOD" does not say where the limit lies, so the least measurement stands for it.
+        unstated = (i for i, level in enumerate(levels) if _UNSTATED_LIMIT.fullmatch(level))
+        limits |= dict.fromkeys(unstated, (True, float(positive.min())))
     if not limits:
         return column
     numbers = column.numbers

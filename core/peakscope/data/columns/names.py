@@ -28,25 +28,33 @@ LABELS = (
     _names(r"clusters?([\W_]?(id|\d+))?|category|group|type|lab|lbl|类型|组别"),
 )
 ID = _names(
-    _ending("ids?|uuid")
-    + r"|(.*[\W_])?id\s?(#|no\.?|nr\.?|num(ber)?)|id[\W_].*"
+    _ending("ids?|uuid|identifier")
+    + r"|(.*[\W_])?id(\s?(#|no\.?|nr\.?|num(ber)?)|[\W_].*)"
     + r"|(row|sample|record|serial|case|subject|student)[\W_]?(no\.?|num(ber)?|names?|id|index)"
     + r"|index|idx|no\.|(?-i:No)|nr\.?|#|row|names?|unnamed: \d+(\.\d+)?|__index_level_\d+__"
     + r"|\.\.\.1|.*(编号|序号|学号|代码|名称|姓名)"
 )
 # An id only if no value comes twice.
 KEY = _names(
-    _ending("no\\.?|nr\\.?|num|number|key|code|ref")
-    + r"|.*#|(cust(omer)?|client|account|member|user|patient|order|invoice|respondent)(id|no)?"
+    _ending("no\\.?|nb?r\\.?|key|code|ref|mrn")
+    + r"|.*(#|num(ber|mer)?)"
+    + r"|(cust(omer)?|client|account|member|user|patient|order|invoice|respondent)(id|no)?"
 )
-DATE = _names(_ending("date|datetime|timestamp") + r"|(date|dt)[\W_].*|datum|.*日期")
-YEAR = _names(_ending("year|yr|jahr") + r"([\W_]?(of[\W_]?)?(birth|built))?|.*年份")
+DATE = _names(
+    _ending("date|datetime|timestamp")
+    + r"|(date|dt)[\W_].*|datum|.*日期"
+    + r"|((model|birth)[\W_]?)?(year|yr)([\W_]?(of[\W_]?)?(birth|built|renovated))?"
+)
+# A year only if its values agree: not "orders_a_year".
+YEAR = _names(_ending("year|yr|jahr") + "|.*年份")
 CODE = _names(
     _ending(r"(zip|post(al)?|pin|area)[\W_]?code|zip\d?|plz|fips|isbn|ean|sku|ssn|version")
-    + "|"
+    + r"|(.*[\W_])?(zip[\W_]?code[\W_].*|code[\W_]?postal|c[oó]digo[\W_]?postal)|"
     + _ending(r"(tele)?phone|tel\.?|telefon|mobile|fax")
     + r"([\W_]?(no\.?|nr\.?|num(ber)?|#|\d))?|postal|postleitzahl|邮编|邮政编码|.*(电话|手机号码?)"
 )
+# These describe the rows, even where no two rows are alike in them.
+NO_ID = _names(f"{CODE.pattern}|{YEAR.pattern}")
 CATEGORY = _names(_ending("code|region|channel|gender|sex|state|country|district|category|type"))
 OUTCOME = _names(
     r"((is|has|did|will)[\W_]?)?(churn(ed)?|attrition|attrited|exited|respon(se|ded)|default(ed)?"
@@ -66,6 +74,7 @@ COORDINATE = _names(
     r"((pos|coord)[\W_]?)?[xyz]([\W_].*|坐标)?|lat(itude)?|lon(g|gitude)?|lng|easting|northing|[经纬]度"
 )
 COMPONENT = _names(r"(pca?|umap|t-?sne|mds|comp(onent)?)[\W_]?\d+")
+SIMILARITY = _names(_ending("sim(ilarity)?|affinity|jaccard|tanimoto") + "|相似度")
 TOTAL = _names(r"((grand|sub)\W?)?(totals?|sum|summe|gesamt|合计|总计|总和|小计)\s*[:：]?")
 MEAN = _names(r"(average|mean|mittelwert|moyenne|平均[值数]?|均值)\s*[:：]?")
 UNNAMED = _names(r"column \d+")

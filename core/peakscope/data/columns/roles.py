@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from peakscope.data.columns import conventions, names
-from peakscope.data.columns.types import holds_classes, holds_prose, is_code
+from peakscope.data.columns.types import holds_classes, is_code, is_free_text
 from peakscope.data.errors import AmbiguousError
 from peakscope.data.table import Column, ColumnType, Role, Table
 
@@ -16,7 +16,7 @@ Guess = tuple[Role, str]
 _FEWEST_ROWS, _MOST_CATEGORIES, _MOSTLY, _SERIAL = 10, 50, 0.9, 10_000
 # Years; days as spreadsheets count them, from 2000 to 2030; and dates written as 20240131.
 _CALENDARS = ((1850, 2050), (36_526, 47_848), (19_000_101, 20_501_231))
-_FIRST_YEAR, _LAST_YEAR = 1000, 2200
+_NAMED_YEARS = ((1000, 2200),)
 _MOST_OUTCOMES = 3
 _WEAK_NAME = len(names.LABELS) - 1
 
@@ -52,17 +52,13 @@ def guessed_bag(table: Table) -> tuple[Column, Column | None, str] | None:
     if table.bag:
         return table[table.bag], None, "the file says so"
     for column in table.columns:
-        is_named = names.BAG.fullmatch(column.name) and (column.numbers is None or column.whole)
-        if is_named and (names.BAG_ID.fullmatch(column.name) or _holds_bags(column)):
-            return column, None, "named as bags are"
+        if names.BAG.fullmatch(column.name) and (column.numbers is None or column.whole):
+            # Molecules may each have one row, and "bags" may be a count of them.
+            is_sure = names.BAG_ID.fullmatch(column.name) or conventions.is_grouped(column)
+            if is_sure or (column.numbers is None and not column.is_unique):
+                return column, None, "named as bags are"
     found = None if Context(table, {}).has_header else conventions.bag_and_label(table.columns)
     return found and (*found, "runs of rows with one label each, in a file with no header")
-
-
-def _holds_bags(column: Column) -> bool:
-    """A column "bags" is as likely a count of bags, unless its rows come in runs."""
-    repeats = len(column.levels) < len(column.values)
-    return conventions.is_grouped(column) if column.name.lower() == "bags" else repeats
 
 
 def guessed_label(free: list[Column], context: Context) -> tuple[Column, str] | None:
@@ -70,99 +66,82 @@ def guessed_label(free: list[Column], context: Context) -> tuple[Column, str] | 
     table = context.table
     if marked := [c for c in free if c.name == table.label or c.mark == "label"]:
         return marked[-1], "the file says so"
-    free = [column for column in free if column.mark is None]
-    if table.is_matrix:
-        free = [column for column in free if column.name in table.beside]
+    free = [c for c in free if c.mark is None and (c.name in table.beside or not table.is_matrix)]
     if named := [column for column in free if _is_named_as_classes(column, context)]:
         return min(named, key=lambda c: names.label_rank(c.name) or 0), "named as a label is"
     if context.has_header or table.bag:  # Only what lies beside the data is left to consider.
         free = [column for column in free if column.name in table.beside]
-    free = [column for column in free if not _first_rule(ID_RULES, column, context)]
+    free = [c for c in free if not (c.name in context.results or _first_rule(ID_RULES, c, context))]
     beside = [c for c in free if c.name in table.beside and holds_classes(c) and len(c.levels) > 1]
-    if len(beside := [column for column in beside if column.name not in context.results]) > 1:
+    if len(beside) > 1:
         options = [*(column.name for column in beside), "none"]
         raise AmbiguousError("Several variables could be the labels.", "label", options)
     if beside:
         return beside[0], "classes that the file keeps beside the data"
-    own = [c for c in free if c.name not in table.beside and c.name not in context.results]
-    own = [column for column in own if context.types[column.name] != "date"]
+    own = [c for c in free if c.name not in table.beside and context.types[c.name] != "date"]
     found = conventions.label_at_an_end(own)
     return (found, "classes at one end of a file with no header") if found else None
 
 
+def _label_rank(column: Column, table: Table) -> int | None:
+    """By its name, unless that is an outcome's, or it is the y of an x."""
+    is_y = column.name in ("y", "Y") and column.numbers is not None and column in table.own
+    is_other = (is_y and ("x" in table or "X" in table)) or names.OUTCOME.fullmatch(column.name)
+    return None if is_other else names.label_rank(column.name)
+
+
 def _is_named_as_classes(column: Column, context: Context) -> bool:
-    rank = names.label_rank(column.name)
-    if rank is None or _is_y_axis(column, context.table):
-        return False
-    if names.OUTCOME.fullmatch(column.name):
-        return False
+    rank = _label_rank(column, context.table)
+    if rank is None or not holds_classes(column):
+        return rank == 0 and column.whole and context.table.n_rows <= _FEWEST_ROWS
     if column.name in context.results:  # Alone under a header, "cluster" may be the user's own.
-        return len(context.results) == 1 and context.has_header and holds_classes(column)
-    if rank == _WEAK_NAME:  # A "type" or a "group" among other categories is just one of them.
-        others = (found for name, found in context.types.items() if name != column.name)
-        return "category" not in others and holds_classes(column)
-    return holds_classes(column) or (
-        rank == 0 and column.whole and context.table.n_rows <= _FEWEST_ROWS
-    )
-
-
-def _is_y_axis(column: Column, table: Table) -> bool:
-    if column.name.lower() != "y" or column.name in table.beside or column.numbers is None:
-        return False
-    return "x" in table or "X" in table or not holds_classes(column)
+        return len(context.results) == 1 and context.has_header
+    # A "type" or a "group" among other categories is just one of them.
+    others = (found for name, found in context.types.items() if name != column.name)
+    return rank != _WEAK_NAME or "category" not in others
 
 
 def _is_named_as_an_id(column: Column, _: Context) -> bool:
     is_amount = column.values.dtype.kind == "f" and not column.whole
     if names.ID.fullmatch(column.name):
         return not is_amount or column.name.lower().rstrip("#").endswith("id")
-    is_key = names.KEY.fullmatch(column.name) and not names.CODE.fullmatch(column.name)
-    return (
-        bool(is_key) and not is_amount and len(column.levels) == len(column.values) >= _FEWEST_ROWS
-    )
+    is_key = not is_amount and names.KEY.fullmatch(column.name) and column.is_unique
+    return bool(is_key) and len(column.values) >= _FEWEST_ROWS
 
 
 def _names_the_rows(column: Column, context: Context) -> bool:
-    if context.types[column.name] not in ("text", "category") or column.numbers is not None:
-        return False
-    is_other = (
-        holds_prose(column) or is_code(column, context.table) or names.REMARK.fullmatch(column.name)
-    )
-    return len(column.levels) > _MOSTLY * len(column.values) and not is_other
+    is_text = context.types[column.name] in ("text", "category") and column.numbers is None
+    are_names = is_text and len(column.levels) > _MOSTLY * len(column.values)
+    return are_names and not is_free_text(column)
 
 
 def _numbers_the_rows(column: Column, context: Context) -> bool:
     table, count = context.table, len(column.values)
     is_first = column is table.columns[0]
-    if not (is_first or column is table.columns[-1]) or not column.whole:
-        return False
-    if names.CODE.fullmatch(column.name) or str(column.values[0]).startswith("+"):
+    if column.numbers is None or not (is_first or column is table.columns[-1]) or not column.whole:
         return False
     if is_first and table.named and column.name == "column 1":  # A header with a blank corner.
         return True
     is_axis = names.COORDINATE.fullmatch(column.name) and (column.name != "X" or table.find("y"))
-    if is_axis or count < _FEWEST_ROWS or context.n_numeric < 3 or column.numbers is None:
+    is_phone = str(column.values[0]).startswith("+")
+    if is_axis or is_phone or count < _FEWEST_ROWS or context.n_numeric < 3:
         return False
     rises = is_first and context.has_header and (column.numbers[1:] > column.numbers[:-1]).all()
-    return bool(rises or (np.ptp(column.bounds) == count - 1 and len(column.levels) == count))
+    return bool(rises or (np.ptp(column.bounds) == count - 1 and column.is_unique))
 
 
 def _is_serial_number(column: Column, context: Context) -> bool:
-    first, *others = context.table.columns[:_MOST_CATEGORIES]
-    if context.has_header or column is not first or not column.whole or context.n_numeric < 4:
+    columns = context.table.columns
+    if context.has_header or column is not columns[0] or not column.whole or context.n_numeric < 4:
         return False
-    if np.isnan(column.bounds[0]):
-        return False
-    largest = np.fmax.reduce(np.abs([peer.bounds for peer in others]), axis=None)
-    dwarfs = np.nanmedian(np.asarray(column.numbers)) >= max(_SERIAL, 50 * largest)
-    return bool(dwarfs) and len(column.levels) >= max(_FEWEST_ROWS, _MOSTLY * len(column.values))
+    largest = np.fmax.reduce(np.abs([c.bounds for c in columns[1:_MOST_CATEGORIES]]), axis=None)
+    are_distinct = len(column.levels) >= max(_FEWEST_ROWS, _MOSTLY * len(column.values))
+    return are_distinct and np.nanmedian(np.asarray(column.numbers)) >= max(_SERIAL, 50 * largest)
 
 
 def _is_another_label(column: Column, context: Context) -> bool:
-    rank = names.label_rank(column.name)
-    if rank is None or context.label_is_off or _is_y_axis(column, context.table):
-        return False
-    return rank == 0 or (column.numbers is not None and holds_classes(column))
+    rank = None if context.label_is_off else _label_rank(column, context.table)
+    return rank == 0 or (rank is not None and column.numbers is not None and holds_classes(column))
 
 
 def _is_outcome(column: Column, _: Context) -> bool:
@@ -174,16 +153,20 @@ def _repeats_the_label(column: Column, context: Context) -> bool:
     if not label or label.name not in context.table.beside or column not in (own[0], own[-1]):
         return False
     count = len(label.levels)
-    if not (column.numbers is None or column.whole) or len(column.levels) != count:
-        return False
-    pairs = np.unique(column.coded[0] * (count + 1) + label.coded[0])
-    return 1 < len(pairs) == count <= len(column.values) / 3 and not context.table.bag
+    pairs = len(np.unique(column.coded[0] * (count + 1) + label.coded[0]))
+    is_twin = 1 < pairs == count == len(column.levels) <= len(column.values) / 3
+    return is_twin and not context.table.bag
 
 
 def _marks_instances(column: Column, context: Context) -> bool:
-    table = context.table
+    """The last column of bags, if it is 0/1 or ±1 and marks instances of positive bags only."""
+    table, label = context.table, context.label
     is_last = table.bag and not table.named and len(table.own) > 1 and column is table.own[-1]
-    return bool(is_last) and conventions.marks_instances(column, table.own[-2], context.label)
+    if not is_last or set(column.levels) not in ({0, 1}, {-1, 1}, {-1, 0, 1}):
+        return False
+    if label is None or len(label.levels) != 2:
+        return len(table.own[-2].levels) > 3
+    return len(set(label.coded[0][column.values == 1]) - {-1}) == 1
 
 
 def _stands_beside_readings(column: Column, context: Context) -> bool:
@@ -194,11 +177,8 @@ def _stands_beside_readings(column: Column, context: Context) -> bool:
 
 def _is_nearly_empty(column: Column, context: Context) -> bool:
     """Empty; or a few cells typed beside a sheet's table, under no name."""
-    if context.has_header and names.UNNAMED.fullmatch(column.name):
-        return bool(column.missing.mean() > 0.8)
-    return column.numbers is not None and bool(
-        np.isnan(column.numbers[0]) and np.isnan(column.bounds[0])
-    )
+    is_stray = context.has_header and names.UNNAMED.fullmatch(column.name)
+    return bool(column.missing.mean() > 0.8 if is_stray else column.whole and column.missing.all())
 
 
 def _is_date_or_year(column: Column, context: Context) -> bool:
@@ -206,10 +186,9 @@ def _is_date_or_year(column: Column, context: Context) -> bool:
         return True
     if not context.has_header or context.table.is_series or not column.whole:
         return False
+    calendars = _NAMED_YEARS if names.YEAR.fullmatch(column.name) else _CALENDARS
     low, high = column.bounds
-    if names.YEAR.fullmatch(column.name) and high <= _LAST_YEAR:  # But not "orders_a_year".
-        return low >= _FIRST_YEAR or column.name.lower() in ("year", "yr")
-    are_dates = any(first <= low and high <= last for first, last in _CALENDARS)
+    are_dates = any(first <= low and high <= last for first, last in calendars)
     return are_dates and not names.COORDINATE.fullmatch(column.name)
 
 
@@ -246,21 +225,17 @@ def guessed_roles(
     guesses: dict[str, Guess] = {}
     is_alone = len(free) == 1 and free[0].name not in context.table.beside
     for column in free:
-        if column.mark in ("id", "describes", "feature"):
-            guesses[column.name] = column.mark, "the file says so"
-        elif context.table.is_matrix and column.name not in context.table.beside:
-            guesses[column.name] = "feature", "the file says so"
-        elif guess_ids and not is_alone and (reason := _first_rule(ID_RULES, column, context)):
+        is_reading = context.table.is_matrix and column.name not in context.table.beside
+        is_id = guess_ids and not names.NO_ID.fullmatch(column.name)
+        if column.mark in ("id", "describes", "feature") or is_reading:
+            guesses[column.name] = column.mark or "feature", "the file says so"
+        elif is_id and not is_alone and (reason := _first_rule(ID_RULES, column, context)):
             guesses[column.name] = "id", reason
         elif not is_alone and (reason := _first_rule(DESCRIBING_RULES, column, context)):
             guesses[column.name] = "describes", reason
     rest = {c: context.types[c.name] for c in free if c.name not in guesses}
-    words = [
-        c
-        for c, found in rest.items()
-        if found == "category"
-        or (found == "flag" and c.numbers is not None and c.values.dtype == object)
-    ]
+    flags = [c for c, found in rest.items() if found == "flag" and c.values.dtype == object]
+    words = flags + [column for column, found in rest.items() if found == "category"]
     are_most = 2 * len(words) > len(rest) and "vector" not in rest.values()
     for column, found in rest.items():
         if found not in ("category", "text"):

@@ -15,7 +15,7 @@ _DATE = re.compile(
 )
 _CODE = re.compile(r"0\d{2,}|\+\d{7,}|\d{16,}")
 _SAMPLE, _FEW_VALUES, _PROSE_WORDS = 200, 10, 6
-_LEAST_CODE, _LEAST_LONG_ID = 500, 1e15
+_LEAST_CODE, _TEN_DIGITS, _LEAST_LONG_ID = 500, 1e9, 1e15
 
 
 def holds_classes(column: Column) -> bool:
@@ -32,33 +32,25 @@ def holds_dates(column: Column) -> bool:
     return 2 * sum(bool(_DATE.match(word)) for word in words) > len(words)
 
 
-def holds_prose(column: Column) -> bool:
+def is_free_text(column: Column) -> bool:
     words = _words(column)
-    return sum(len(word.split()) for word in words) > _PROSE_WORDS * len(words)
-
-
-def holds_true_and_false(column: Column) -> bool:
-    words = {word.lower() for word in _words(column)}
-    return bool(words) and words <= names.TRUE | names.FALSE
+    is_prose = sum(len(word.split()) for word in words) > _PROSE_WORDS * len(words)
+    return is_prose or bool(names.REMARK.fullmatch(column.name))
 
 
 def _words(column: Column) -> list[str]:
-    return (
-        []
-        if column.numbers is not None
-        else column.levels[:: 1 + len(column.levels) // _SAMPLE].tolist()
-    )
+    if column.numbers is not None:
+        return []
+    return [word.lower() for word in column.levels[:: 1 + len(column.levels) // _SAMPLE]]
 
 
 def is_code(column: Column, table: Table) -> bool:
-    """Named as a postal code, a phone number or a version; or written as 007 or +15550100."""
+    """Named as a postal code or the like; long numbers of one length; or written as 007 or +15."""
+    low, high = column.bounds if column.whole else (0, 0)
     if names.CODE.fullmatch(column.name):
-        is_amount = column.numbers is not None and not (
-            column.whole and column.bounds[0] >= _LEAST_CODE
-        )
-        return not is_amount or column.name.lower().endswith("version")
-    if column.whole and column.bounds[0] >= _LEAST_LONG_ID:
-        return True
+        return column.numbers is None or low >= _LEAST_CODE or "version" in column.name.lower()
+    if low >= _TEN_DIGITS:  # Phones and time stamps. Amounts this large differ in length.
+        return low >= _LEAST_LONG_ID or (table.named and len(f"{low:.0f}") == len(f"{high:.0f}"))
     is_written = column.numbers is not None and column.values.dtype == object
     return table.named and is_written and any(map(_CODE.fullmatch, column.values[:_SAMPLE]))
 
@@ -69,17 +61,13 @@ def _is_one_of_many_readings(column: Column, table: Table) -> bool:
 
 
 def _is_yes_or_no(column: Column, _: Table) -> bool:
-    words = {word.lower() for word in _words(column)}
-    has_both = bool(words & names.YES and words & names.NO)
-    return (has_both and words <= names.YES | names.NO) or holds_true_and_false(column)
+    words = set(_words(column))
+    has_both = words & names.YES and words & names.NO
+    return set() < words <= (names.YES | names.NO if has_both else names.TRUE | names.FALSE)
 
 
 def _is_numbered_category(column: Column, _: Table) -> bool:
     return bool(names.CATEGORY.fullmatch(column.name)) and column.whole and holds_classes(column)
-
-
-def _is_free_text(column: Column, _: Table) -> bool:
-    return bool(names.REMARK.fullmatch(column.name)) or holds_prose(column)
 
 
 RULES: tuple[tuple[Callable[[Column, Table], bool], ColumnType, str], ...] = (
@@ -87,20 +75,19 @@ RULES: tuple[tuple[Callable[[Column, Table], bool], ColumnType, str], ...] = (
     (lambda c, _: holds_dates(c), "date", "written as dates or times"),
     (_is_yes_or_no, "flag", "yes or no"),
     (lambda c, _: c.whole and c.bounds == (0, 1), "flag", "0 or 1"),
-    (lambda c, table: is_code(c, table) and holds_classes(c), "category", "codes, not amounts"),
-    (is_code, "text", "codes, not amounts"),
     (_is_numbered_category, "category", "named as a category is, with values that repeat"),
-    (lambda c, _: c.numbers is not None, "number", "holds numbers"),
-    (_is_free_text, "text", "free text"),
-    (lambda c, _: holds_classes(c), "category", "words that repeat"),
-    (lambda c, _: True, "text", "words that hardly repeat"),
+    (lambda c, table: c.numbers is not None and not is_code(c, table), "number", "holds numbers"),
+    (lambda c, _: is_free_text(c), "text", "free text"),
+    (lambda c, _: holds_classes(c), "category", "words or codes that repeat"),
+    (lambda c, _: True, "text", "words or codes that hardly repeat"),
 )
 
 
 def guessed_type(column: Column, table: Table, literal: bool) -> tuple[ColumnType, str]:
     """The type and the reason for it."""
     if literal and column.vectors is None:
-        word_type: ColumnType = "flag" if holds_true_and_false(column) else "category"
+        is_flag = set() < set(_words(column)) <= names.TRUE | names.FALSE
+        word_type: ColumnType = "flag" if is_flag else "category"
         return word_type if column.numbers is None else "number", "taken literally"
     if column.declared:
         return column.declared, "the file says so"

@@ -30,22 +30,29 @@ class Summary(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scaler:
-    """Columns with a `knee` above 0 become asinh(x / knee); all are then fenced, moved, divided."""
+    """Columns with a `knee` above 0 become asinh(x / knee); all are then fenced, moved, divided.
+
+    A new value keeps what it exceeds the fitted rows' `ends` by, so that it still lies far out.
+    """
 
     origin: Floats
     unit: Floats
     knee: Floats | None = None
     fences: tuple[Floats, Floats] | None = None
+    ends: tuple[Floats, Floats] | None = None
 
-    def apply(self, X: Floats, in_place: bool = False) -> Floats:
-        X = X if in_place else X.astype(np.float64)
+    def apply(self, X: Floats, is_fitted: bool = False) -> Floats:
+        """The rows that it was fitted to are scaled in place."""
+        X = X if is_fitted else X.astype(np.float64)
         step = max(256, _BLOCK_CELLS // X.shape[1])
         for start in range(0, len(X), step):  # A block stays in the processor's cache.
             block = X[start : start + step]
             if self.knee is not None:
                 _tame(block, self.knee)
             if self.fences is not None:
+                excess = 0 if is_fitted or not self.ends else block - np.clip(block, *self.ends)
                 np.clip(block, *self.fences, out=block)
+                block += excess
             block -= self.origin
             block /= self.unit
         return X
@@ -98,7 +105,8 @@ def balanced_scaler(X: Floats, summary: Summary, flags: Flags) -> Scaler:
     mean = sample.mean(axis=1)
     reach = np.maximum(sample[:, -1] - mean, mean - sample[:, 0])
     unit = np.where(flags, ends[1] - ends[0], np.maximum(sample.std(axis=1), reach / _REACH))
-    return Scaler(np.where(flags, ends[0], mean), np.where(unit > 0, unit, 1), knee, fences)
+    origin = np.where(flags, ends[0], mean)
+    return Scaler(origin, np.where(unit > 0, unit, 1), knee, fences, (ends[0], ends[1]))
 
 
 def sample_of(X: Floats, most: int) -> Floats:

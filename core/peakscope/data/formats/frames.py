@@ -46,7 +46,8 @@ def _from_pandas(frame: Any) -> tuple[Any, list[str]]:
         [] if is_plain else [frame.index.get_level_values(i) for i in range(frame.index.nlevels)]
     )
     titles = [
-        " ".join(map(as_text, t)) if isinstance(t, tuple) else as_text(t) for t in frame.columns
+        " ".join(map(as_text, t)).strip() if isinstance(t, tuple) else as_text(t)
+        for t in frame.columns
     ]
     ids = distinct_names([*titles, *(as_text(level.name) or "index" for level in levels)])[
         len(titles) :
@@ -81,10 +82,13 @@ def _serialised(table: Any) -> Any:
 
 
 def _from_array(data: Any) -> tuple[Variable, str]:
+    if np.ma.is_masked(data) and data.dtype.kind in "biuf":
+        data = data.astype(float).filled(np.nan)
     try:
-        array = _checked(np.array(data, order="C"))
+        array = np.array(data, order="C")
     except ValueError as error:
         raise DataError(f"The data is not a table of rows of one length. {error}") from None
+    array = _checked(array)
     check_cells(len(array), array.size // len(array))
     layout = repr((array.shape, array.dtype)).encode()
     if array.dtype.names:

@@ -10,7 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from peakscope.data.errors import AmbiguousError, DataError, counted, listed
-from peakscope.data.formats.margins import Row, column_names, footer_rows, header_rows, orange_marks
+from peakscope.data.formats.margins import (
+    Row,
+    column_names,
+    footer_rows,
+    header_rows,
+    orange_marks,
+    with_other_levels,
+)
 from peakscope.data.formats.numbers import decimal_marks, is_number, typed_block
 from peakscope.data.formats.totals import total_rows
 from peakscope.data.formats.typed import cells_of
@@ -57,6 +64,7 @@ def table_of(
     first = lead if lead < header and not reading.literal else 0
     heading = _rows(columns, first, min(header, first + _TOP_ROWS))
     headings = column_names(heading, len(columns))
+    headings = headings if reading.literal else with_other_levels(headings, heading)
     titles = [" ".join(cell.split()) for cell in headings]
     body = [cells.slice(header, count - footer - header) for cells in columns]
     kept = (np.arange(count) if kept is None else kept)[header : count - footer]

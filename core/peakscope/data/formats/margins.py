@@ -12,6 +12,7 @@ Row = list[str]
 
 _UNIT = re.compile(r"[(\[（].*[)\]）]|[%$€°-].?|[kmcµn]?(m|g|s|l)|units?", re.IGNORECASE)
 _INDEX_RUN = 4
+_FEW_WHOLE = 0.3  # The share of measurements that may be whole numbers by chance.
 _ORANGE_TYPES: dict[str, ColumnType] = {
     "c": "number",
     "continuous": "number",
@@ -61,6 +62,8 @@ def header_rows(top: list[Row]) -> int:
         words = sum(_is_word(row[column]) for column in numeric)
         numbers = sum(is_number(row[column]) for column in numeric)
         count = sum(map(bool, row))
+        if header and _fills_the_corner(row, top[header - 1]):
+            return index + 1
         if has_names:
             # Below a full row of names, only plain evidence keeps a row from being data.
             if numbers or not (words > 1 or _is_units(row, top[index + 1 :])):
@@ -77,6 +80,13 @@ def header_rows(top: list[Row]) -> int:
         elif numbers and count > min(2, filled - 1):
             break
     return header
+
+
+def _fills_the_corner(row: Row, above: Row) -> bool:
+    """Below several rows of names, pandas gives the names of its index a row of their own."""
+    depth = sum(map(bool, row))
+    are_words = all(map(_is_word, row[:depth])) and not any(above[1:depth])
+    return 1 < depth < len(row) and are_words and all(above[depth:])
 
 
 def _rows_above_an_index(top: list[Row]) -> int:
@@ -133,7 +143,7 @@ def _is_numbered_header(row: Row, below: list[Row], numeric: list[int]) -> bool:
     are_whole = all(map(str.isdecimal, cells))
     if len(cells) > 3 and len(below) >= 8:  # A scale, such as wavelengths, over measurements.
         whole = np.mean([other[column].isdecimal() for other in below for column in numeric[:20]])
-        if (are_whole and whole < 0.3) or (not row[0] and 0 not in numeric and below[0][0]):
+        if (are_whole and whole < _FEW_WHOLE) or (not row[0] and 0 not in numeric and below[0][0]):
             return True
     if not are_whole or steps[0] != 1:
         return False
@@ -141,9 +151,12 @@ def _is_numbered_header(row: Row, below: list[Row], numeric: list[int]) -> bool:
         return bool(below)
     if 1900 < int(cells[0]) < 2100:
         return len(cells) > 2 and not set(cells) & later
-    fractions = all(not other[column].isdecimal() for other in below for column in numeric[:2])
+    are_decimal = [other[column].isdecimal() for other in below for column in numeric[:2]]
+    fractions = sum(are_decimal) < _FEW_WHOLE * len(are_decimal)
+    has_a_word = any(_is_word(row[column]) for column in numeric)
     are_far = len(cells) > 2 and all(len(o[c]) > 1 for o in below[:1] for c in numeric)
-    return cells[0] == "0" and len(below) > 2 and (fractions or are_far or len(cells) > 5)
+    is_unlike = fractions or has_a_word or are_far or len(cells) > 5
+    return cells[0] == "0" and len(below) > 2 and is_unlike
 
 
 def _counts_the_columns(row: Row, below: list[Row], numeric: list[int]) -> bool:
@@ -197,7 +210,17 @@ def column_names(header: list[Row], width: int) -> Row:
         cells = {cell for cell in row if cell and not _UNIT.fullmatch(cell)}
         return len(cells), sum(names.label_rank(cell) is not None for cell in cells)
 
-    best = max(header, key=worth)
+    best = max(header, key=worth) if len(header) > 1 else header[0]
     if width > 1 and sum(map(bool, best)) == 1 and best[0]:  # A title, with no names below it.
         return [""] * width
     return best
+
+
+def with_other_levels(best: Row, header: list[Row]) -> Row:
+    """Names that repeat, joined with the rows that tell them apart: "price mean", "price max"."""
+    named = list(filter(None, best))
+    levels = [row for row in header if sum(map(bool, row)) >= len(named) or row is header[-1]]
+    if len(header) < 2 or len(set(named)) == len(named):
+        return best
+    joined = [" ".join(filter(None, cells)) for cells in zip(*levels, strict=True)]
+    return joined if len(set(joined)) == len(joined) else best

@@ -11,12 +11,12 @@ from peakscope.data.columns import names
 from peakscope.data.table import Column
 
 _NAMING_COLUMNS, _SUMMED_COLUMNS = 3, 20
-_MENTION = "(?i)total|sum|gesamt|计|总和"
-_WITH_A_GROUP = re.compile(rf"(.+\W)?({names.TOTAL.pattern})(\W.+)?", re.IGNORECASE)
+_MENTION = "(?i)total|sum|gesamt|计|总和|^(over)?all$"
+_WITH_A_GROUP = re.compile(rf"(.+\W)?({names.TOTAL.pattern})(\W.+)?|(over)?all", re.IGNORECASE)
 
 
 def total_rows(body: Sequence[Any], columns: Sequence[Column]) -> dict[int, str]:
-    """Rows called "Subtotal"; and those called "East total", if they add up the rows above."""
+    """Rows called "Subtotal"; and "East total" or "All", if they add up the rows above."""
     named: dict[int, str] = {}
     for cells, column in zip(body[:_NAMING_COLUMNS], columns, strict=False):
         if column.values.dtype == object:

@@ -45,9 +45,13 @@ def _of_one_kind(values: Sequence[Any]) -> Any:
         return _as_strings(values)
 
 
+def _is_nested(*values: Any) -> bool:
+    return any(isinstance(value, list | dict) for value in values)
+
+
 def _as_strings(values: Sequence[Any]) -> Any:
     def text(value: Any) -> str:
-        is_nested = isinstance(value, list | dict)
+        is_nested = _is_nested(value)
         return json.dumps(value, default=str, ensure_ascii=False) if is_nested else as_text(value)
 
     return pa.array([None if value is None else text(value) for value in values], pa.string())
@@ -170,7 +174,7 @@ def json_table(text: bytes) -> Table:
     if (
         not records
         or not all(isinstance(record, dict) for record in records)
-        or (len(records) == 1 and not is_list)
+        or (len(records) == 1 and not is_list and _is_nested(*records[0].values()))
     ):
         raise DataError(
             "This JSON is neither a list of records nor one record a line, or it is cut short. "

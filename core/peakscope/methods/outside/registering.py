@@ -115,11 +115,18 @@ def _defaults(model: Any) -> dict[str, Any]:
     return dict(model.get_params() if hasattr(model, "get_params") else vars(model))
 
 
+def _seeds_of_steps(defaults: Mapping[str, Any]) -> list[str]:
+    """Those that a pipeline's steps leave to chance. One seed stands for them all."""
+    return [n for n, seed in defaults.items() if n.endswith(f"__{SEED.name}") and seed is None]
+
+
 def _method_of(
     model: Any, key: str, parameters: Mapping[str, Any] | Iterable[Parameter], title: str
 ) -> Method[Result]:
     defaults = _defaults(model)
     described = _described(parameters, defaults)
+    if _seeds_of_steps(defaults):
+        defaults.setdefault(SEED.name, None)
     for name in {"random_state", "seed"} & defaults.keys() - {p.name for p in described}:
         own = defaults[name]
         described.append(replace(SEED, name=name, default=own if isinstance(own, int) else 0))
@@ -177,7 +184,9 @@ def _fitted(model: Any, X: Floats, /, **settings: Any) -> Any:
 
     fresh = clone(model, safe=False)
     if hasattr(fresh, "set_params"):
-        fresh.set_params(**settings)
+        own = _defaults(fresh)
+        seed = settings.get(SEED.name) if SEED.name in own else settings.pop(SEED.name, None)
+        fresh.set_params(**dict.fromkeys(_seeds_of_steps(own), seed) | settings)
     else:
         vars(fresh).update(settings)
     return fresh.fit_predict(X) if hasattr(fresh, "fit_predict") else fresh.fit(X)
