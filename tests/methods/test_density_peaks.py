@@ -137,7 +137,7 @@ def test_even_strokes_are_mostly_left_whole():
     """Chance leaves a real dip in some sparse strokes, so this holds for most drawings only."""
     drawings = [strokes(450, seed) for seed in range(30)]
     whole = [adjusted_rand_score(DensityPeaks().fit_predict(X), y) == 1 for X, y in drawings]
-    assert np.mean(whole) >= 2 / 3
+    assert np.mean(whole) >= 0.8
 
 
 def test_dense_strokes_are_left_whole():
@@ -146,10 +146,19 @@ def test_dense_strokes_are_left_whole():
 
 
 @pytest.mark.parametrize("far", [[[999_999, 999_999]], [[1e6, 0], [0, -1e4], [-500, 300]]])
+@pytest.mark.filterwarnings("ignore:Not counted as a cluster")
 def test_far_rows_do_not_hide_the_clusters(far):
     X, y = make_blobs(300, centers=[[0, 0], [8, 0], [0, 8]], random_state=0)
     model = DensityPeaks().fit(np.vstack([X, far]))
     assert adjusted_rand_score(model.labels_[:300], y) == 1
+    assert model.n_clusters_ == 3
+
+
+def test_a_scene_repeats_centres_that_pass_over_a_far_row():
+    X, _ = make_blobs(300, centers=[[0, 0], [8, 0], [0, 8]], random_state=0)
+    dataset = Dataset(np.vstack([X, [999_999, 0]]))
+    result = METHOD.run(dataset)
+    np.testing.assert_array_equal(METHOD.run(dataset, **result.repeating()).labels, result.labels)
 
 
 def test_the_count_of_a_large_distance_matrix_is_that_of_its_points(monkeypatch):

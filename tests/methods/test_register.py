@@ -10,6 +10,8 @@ import psutil
 import pytest
 from sklearn.cluster import Birch, KMeans
 from sklearn.mixture import GaussianMixture
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from peakscope.cli.main import main
 from peakscope.data.samples import load_sample, sample_path
@@ -46,6 +48,12 @@ def test_an_estimator_keeps_its_defaults_and_gets_a_seed():
     assert (method.run(IRIS, n_clusters=4, random_state=5).labels == expected).all()
     assert entry(IRIS, "mine").n_clusters == 3
     assert np.isfinite(curve(method, IRIS, {}, "n_clusters").scores).all()
+
+
+def test_one_seed_serves_the_steps_of_a_pipeline():
+    method = register(make_pipeline(StandardScaler(), KMeans(7, n_init=1)), "mine")
+    expected = make_pipeline(StandardScaler(), KMeans(7, n_init=1, random_state=5))
+    assert (method.run(IRIS, random_state=5).labels == expected.fit_predict(IRIS.X)).all()
 
 
 @pytest.mark.parametrize("model", [Birch, GaussianMixture(3)])

@@ -89,7 +89,7 @@ class Scene:
             reading=whole.resolved,
             method=method,
             settings=complete,
-            automatic=_automatic(method_named(method), complete, result.chosen),
+            automatic=_automatic(method_named(method), complete, result.repeating()),
             packed_labels=_packed(result.labels),
             packed_selection=_packed(np.bincount(dataset.rows, minlength=whole.size))
             if isinstance(dataset, Subset)

@@ -73,6 +73,10 @@ class Result:
         """What an export adds beside the cluster, one value an item."""
         return {}
 
+    def repeating(self) -> Settings:
+        """Values for the automatic settings that give this result again."""
+        return self.chosen
+
     def density(self) -> Floats | None:
         """Each item's density, if the method measures one."""
         return None

@@ -18,7 +18,7 @@ def in_file_units(dataset: Dataset, features: tuple[int, ...]) -> list[tuple[str
         types = {each.name: each.type for each in preparation.inputs}
         if preparation.scaling != "none":
             unscaled = replace(preparation, scaling="none", scaler=None)
-            X = unscaled.apply({field.name: field.column for field in dataset.fields})
+            X, _ = unscaled.apply([field for field in dataset.fields if field.role == "feature"])
     columns = []
     for feature in features:
         name, values = dataset.feature_names[feature], X[:, feature].copy()

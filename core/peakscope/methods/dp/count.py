@@ -1,4 +1,4 @@
-"""The automatic count: how many of the largest λ = ρ·δ are peaks of their own.
+"""The automatic centres: how many of the largest λ = ρ·δ are peaks of their own.
 
 Peaks with no significant valley between them are one cluster (d'Errico, Facco, Laio & Rodriguez,
 Information Sciences 560, 2021), and the eye cuts sorted λ at a wide gap. The count weighs both.
@@ -8,9 +8,10 @@ import math
 
 import numpy as np
 
+from peakscope.data.errors import counted
 from peakscope.geometry.metric import MetricSpace
 from peakscope.geometry.search.neighbours import nearest_neighbours, neighbours_of
-from peakscope.methods.dp.centres import Centres, assign
+from peakscope.methods.dp.centres import Centres, assign, top_centres
 from peakscope.methods.dp.stages import USUAL_PERCENT, DecisionGraph, cutoff_distance, r_for_percent
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.compiling import kernel
@@ -24,22 +25,26 @@ _LONGEST_STEP = 2  # In d_c. A longer step could cross a valley without a point 
 _LEAST_DEPTH = 0.05
 _LEAST_ERROR = 0.1  # On large data chance is gone, but no real cluster is quite level.
 _GAP_WEIGHT, _WIDEST_GAP = 0.5, 1.5
+_ISLANDS_WEIGHT = 0.15
 
 
 @stage
-def automatic_count(space: MetricSpace, graph: DecisionGraph, kernel: str, width: float) -> int:
-    """The count c with the best score. `width` is d_c, or k under the knn `kernel`.
+def automatic_centres(
+    space: MetricSpace, graph: DecisionGraph, kernel: str, width: float
+) -> Centres:
+    """The c largest λ with the best score, but for lone rows. `width` is d_c, or k under knn.
 
     Each centre after the first adds the depth of the valley that parts it from those before, as
     a share of its density, less that density's standard error and a margin. The gap
     ln(λ_c / λ_c+1) counts half; the first gap a quarter, since λ_1 is large by convention.
+    A count that ends with an island, where the next centre would cut through rows, earns more.
     """
     size = len(graph.place)
     if size <= _FEW_VALUES and len(graph.rho) >= 2 * size:  # A few values, repeated.
-        return size
+        return top_centres(graph, size)
     most = min(size - 1, max(size // _POINTS_A_CLUSTER, _FEWEST_CANDIDATES), _MOST_CLUSTERS)
     if most < 2:
-        return 1
+        return top_centres(graph, 1)
     top = graph.ranking[: most + 1]
     peaks = graph.rho[top[:-1]]
     # Steps as short as a small d_c would crumble every cluster.
@@ -56,11 +61,19 @@ def automatic_count(space: MetricSpace, graph: DecisionGraph, kernel: str, width
     # A far outlier has a huge λ. It is no reason to stop counting, nor to go on.
     outliers = (members == 1) & (saddles == 0)
     votes[outliers] = gaps[outliers] = 0
-    scores = np.cumsum(votes) + _GAP_WEIGHT * gaps
-    best = int(scores.argmax())
-    if votes[: best + 1].max() <= 0 and scores[best] < 2 * scores[0]:
-        return 1  # With no significant valley at all, the first gap counts in full.
-    return 1 + best
+    ends_islands = (saddles == 0) & ~outliers & np.append(saddles[1:] > 0, False)
+    ends_islands[0] = False
+    scores = np.cumsum(votes) + _GAP_WEIGHT * gaps + _ISLANDS_WEIGHT * ends_islands
+    count = 1 + int(scores.argmax())
+    if votes[:count].max() <= 0 and scores[count - 1] < 2 * scores[0]:
+        count = 1  # With no significant valley at all, the first gap counts in full.
+    if not (lone := int(outliers[:count].sum())):
+        return top_centres(graph, count)
+    note = (
+        f"Not counted as a cluster: {counted(lone, 'row')} far from all others. "
+        "Such a row joins the cluster of its nearest denser point."
+    )
+    return Centres(top[:count][~outliers[:count]], (note,))
 
 
 def _splits(graph: DecisionGraph, centres: Ints, dc: float) -> tuple[Floats, Ints]:

@@ -11,7 +11,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.geometry.metric import METRICS, MetricSpace
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.dp import centres
-from peakscope.methods.dp.count import automatic_count
+from peakscope.methods.dp.count import automatic_centres
 from peakscope.methods.dp.stages import (
     USUAL_PERCENT,
     DecisionGraph,
@@ -67,6 +67,13 @@ class DensityPeaksResult(Result):
     def density(self) -> Floats:
         return self.rho
 
+    def repeating(self) -> Settings:
+        if np.array_equal(self.centers, self.ranking[: len(self.centers)]):
+            return self.chosen
+        # A count would take in the lone rows that were passed over.
+        scales = {name: value for name, value in self.chosen.items() if name != "n_clusters"}
+        return scales | {"centers": self.centers.tolist()}
+
 
 def _scales(space: MetricSpace, settings: Settings) -> tuple[float, int]:
     k = min(settings.get("k") or default_k(space.size), max(1, space.size - 1))
@@ -104,8 +111,9 @@ def _centres(space: MetricSpace, graph: DecisionGraph, settings: Settings) -> ce
         return centres.centres_above(graph, settings["rho_min"] or 0, settings["delta_min"] or 0)
     if settings["u"] is not None:
         return centres.top_centres(graph, centres.count_for_share(settings["u"], len(graph.rho)))
-    count = settings["n_clusters"] or automatic_count(space, graph, *_density(space, settings))
-    return centres.top_centres(graph, count)
+    if settings["n_clusters"] is not None:
+        return centres.top_centres(graph, settings["n_clusters"])
+    return automatic_centres(space, graph, *_density(space, settings))
 
 
 def _refuse_rivals(settings: Settings, ways: Iterable[tuple[str, ...]], what: str) -> None:
