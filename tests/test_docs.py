@@ -6,11 +6,13 @@ import shlex
 import shutil
 from importlib import import_module
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 import peakscope
 from peakscope.cli.main import main
+from peakscope.methods.registry import METHODS
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -22,6 +24,12 @@ PROMPT = re.compile(r"^ *>>> ", re.MULTILINE)
 WITH_EXAMPLES = [
     path for path in sorted((ROOT / "core").rglob("*.py")) if PROMPT.search(path.read_text("utf-8"))
 ]
+
+
+@pytest.fixture(autouse=True)
+def registered_methods_are_forgotten():
+    with mock.patch.dict(METHODS):
+        yield
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -36,7 +44,7 @@ def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch):
     for language, code in BLOCK.findall(text):
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
-        elif language == "toml" and (named := re.match(r"# (\w+\.toml)", code)):
+        if named := re.match(r"# (\w+\.(?:toml|py))\n", code):
             Path(named[1]).write_text(code, "utf-8")
         for arguments in COMMAND.findall(code.replace("\\\n", "")):
             if "--scheduler" not in arguments:

@@ -287,4 +287,4 @@ def test_the_figures_show_every_pair_and_keep_names_as_text():
     assert [text for text in grid if text.startswith("ARI")] == [
         f"ARI {cell.mean:.3f}" for cell in report.tables[0].cells.values()
     ]
-    assert f" Ward ({report.tables[0].ranking.mean_ranks['Ward']:.2f}) " in ranks
+    assert f"Ward ({report.tables[0].ranking.mean_ranks['Ward']:.2f})" in map(str.strip, ranks)
