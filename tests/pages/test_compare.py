@@ -40,7 +40,7 @@ def test_an_experiment_shows_parameters_and_ranks_and_gives_its_figures(server):
     with Caller(server.url, "compare?sample=moons") as caller:
         caller.set("view", "experiment", "toolbar")
         form = {"seeds": "1", "data-sets": "rings", "grid-dp": "r = 0.02, 0.05", "choose": "labels"}
-        for name, value in (form | {"run": True}).items():
+        for name, value in (form | {"space": "auto", "run": True}).items():
             caller.set(name, value, "experiment")
         (table,) = caller.controls("table", "report").values()
         assert {"Parameters", "Mean rank"} <= set(table["header"])

@@ -25,7 +25,7 @@ _CHOOSERS = {
     "labels": "Keep the best by true labels",
     "silhouette": "Keep the best by silhouette",
 }
-_SPACES = {AUTO: "What suits each, as on its page", FEATURES: "The features as they are"}
+_SPACES = {FEATURES: "The features as they are", AUTO: "What suits each, as on its page"}
 _EXAMPLE = "Defaults. Or lists of values, such as: {}"
 _NAMES_IN_EXAMPLE = 4
 _USUAL_SAMPLES = ("moons", "rings", "iris")

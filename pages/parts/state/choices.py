@@ -205,7 +205,7 @@ class ExperimentForm:
     choose: str = "each"
     seeds: int = 5
     told_count: bool = False
-    space: str = "auto"
+    space: str = "features"
 
 
 class OpenLesson(NamedTuple):
