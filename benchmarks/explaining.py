@@ -1,4 +1,4 @@
-"""The Clusters tab, a row's card, a search, a hover and a selection on a large table, through the server."""
+"""The Clusters tab, a card, a search, a hover and a selection on a large table, by the server."""
 
 import io
 import time
