@@ -125,7 +125,7 @@ def test_names_show_as_typed_and_cause_no_request(visit, tmp_path):
     assert file.name in visitor.control("name").inner_text()
     assert visitor.figure("overview").locator(".xtitle").text_content() == MARKUP
     assert MARKUP in visitor.go_to("LGC").figure("scatter").locator(".ps-legend").inner_text()
-    assert MARKUP in visitor.click(visitor.at_dot("scatter", 3)).control("cells").inner_text()
+    assert MARKUP in visitor.click(visitor.at_dot("scatter", 3)).control("portrait").inner_text()
     assert b"$a^2$" in visitor.download(visitor.tool("scatter", "Save as SVG").click)
     visitor.tab("Clusters").tab("Save").go_to("Compare").tab("Experiment").press(
         "Run the experiment"
