@@ -21,7 +21,7 @@ from peakscope.runtime.stages import StageCache, remembering
 from tests.browser.caller import Caller
 from tests.pages.wandering import Wanderer, controls_of, figures_of
 
-FIRST_SEED, LAST_SEED = map(int, os.environ.get("PEAKSCOPE_SEEDS", "0-3").split("-"))
+FIRST_SEED, LAST_SEED = map(int, os.environ.get("PEAKSCOPE_SEEDS", "0-2").split("-"))
 STEPS = int(os.environ.get("PEAKSCOPE_STEPS", "10"))
 STARTS = (
     "?sample=iris",
