@@ -188,7 +188,10 @@ class Caller:
                 and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
             )
             current = any(part["received"] == self.number for part in self.parts.values())
-            if current and (finished or (until and key == until)):
+            lacking = [key for key, part in self.parts.items() if not part["is_complete"]]
+            if current and finished and lacking:  # A newer run overtook the arrays' message.
+                self.send_all(*({"target": "resend", "key": key} for key in lacking))
+            elif current and (finished or (until and key == until)):
                 return self
 
     def _take(self, element):
@@ -209,7 +212,7 @@ class Caller:
         return key
 
     def _unpack(self, packed):
-        start = 8 + struct.unpack_from("<Q", packed)[0]
+        start, found = 8 + struct.unpack_from("<Q", packed)[0], []
 
         def revive(value):
             if "$array" not in value:
@@ -220,11 +223,12 @@ class Caller:
                 )
                 self._held[value["$array"]] = array
             self._held[value["$array"]] = array = self._held.pop(value["$array"], None)
+            found.append(array is not None)
             return array
 
         header = json.loads(packed[8:start], object_hook=revive)
         self._held = dict(list(self._held.items())[-_HELD_ARRAYS:])
-        self.parts[header["key"]] = header["content"]
+        self.parts[header["key"]] = header["content"] | {"is_complete": all(found)}
         return header["key"]
 
     def controls(self, type, panel="settings"):
