@@ -84,7 +84,9 @@ def test_lgc_spreads_typed_classes_on_unlabelled_data_and_a_reload_keeps_them(vi
     assert visitor.page.url.endswith("?own=1")
 
     visitor.page.reload()
-    saved = visitor.settle().download(visitor.page.get_by_role("button", name="Labels").click)
+    saved = visitor.settle().download(
+        visitor.page.get_by_role("button", name="Download labels").click
+    )
     table = pd.crosstab(pd.read_csv(io.BytesIO(saved))["cluster"], moons.y)
     assert set(table.index) == {"top <b>", "下"}
     assert table.max(axis=1).sum() > 0.95 * len(moons.X)

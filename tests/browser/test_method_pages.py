@@ -43,7 +43,7 @@ def test_a_slider_changes_the_picture_and_the_score_of_an_upload(
         box = element.bounding_box()
         assert box["y"] + box["height"] <= 768
 
-    saved = visitor.download(visitor.page.get_by_role("button", name="Labels").click)
+    saved = visitor.download(visitor.page.get_by_role("button", name="Download labels").click)
     table = pd.read_csv(io.BytesIO(saved))
     assert len(table) == len(load(file).X)
     assert table["cluster"].nunique() > 1
@@ -77,7 +77,7 @@ def test_sliders_take_keys_and_typed_values(visit):
     visitor.control("n_clusters").locator("input[type=range]").press("ArrowRight")
     assert visitor.settle().title() == "7 clusters"
     visitor.type("r", "0,0123")
-    saved = visitor.download(visitor.page.get_by_role("button", name="Labels").click)
+    saved = visitor.download(visitor.page.get_by_role("button", name="Download labels").click)
     expected = DensityPeaks(n_clusters=7, r=0.0123).fit_predict(load(sample_path("peaks")).X)
     np.testing.assert_array_equal(pd.read_csv(io.BytesIO(saved))["cluster"], expected)
 
@@ -141,7 +141,7 @@ def test_figures_curves_and_sheets_are_saved(visit):
         in visitor.download(visitor.tool("decision-graph", "Save as SVG").click).decode()
     )
     curve = pd.read_csv(io.BytesIO(visitor.download(visitor.tool("curve-r", "Save as CSV").click)))
-    assert list(curve) == ["r", "ARI"]
+    assert list(curve) == ["cut-off r", "ARI"]
     assert curve["ARI"].max() > 0.9
 
 
