@@ -1,4 +1,5 @@
 import doctest
+from functools import partial
 
 import numpy as np
 import pytest
@@ -312,3 +313,11 @@ def test_docstring_example():
 @parametrize_with_checks([DensityPeaks()])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
+
+
+def test_the_embedding_has_a_wider_cutoff_unless_one_is_given():
+    dataset = Dataset(make_blobs(200, 6, random_state=0)[0])
+    run = partial(METHOD.run, dataset, space="embedding")
+    assert run().dc_percent == pytest.approx(4, abs=0.1)
+    assert run(dc_percent=1).dc_percent == pytest.approx(1, abs=0.1)
+    assert run(r=0.3).chosen["r"] == 0.3

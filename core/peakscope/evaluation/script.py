@@ -87,6 +87,7 @@ def _fitting(
     """The imports and the lines that fit the method's estimator."""
     known = inspect.signature(method.estimator_class()).parameters
     keywords = {name: v for name, v in method.non_default(settings).items() if name in known}
+    keywords |= method.space_defaults(dataset, settings)
     space, moving = method.space_name(dataset, settings), []
     if space != FEATURES:
         uses_metric = space == EMBEDDING and "metric" in keywords

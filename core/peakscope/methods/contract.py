@@ -120,6 +120,7 @@ class Method(Generic[ResultType]):
     needs_labels : it must be shown some true labels, and is scored on the other items.
     needs_goal : its defaults say little until the user sets a goal, so comparisons leave it out.
     exclusive : groups of settings that decide the same thing. At most one group may be used.
+    on_embedding : the values that stand for automatic ones on the embedding.
     alternatives : settings that give one quantity in different units. At most one may be set.
     follow_picks : given the data, the settings under which rows were picked and the present ones,
         the settings that make the picks mean the same now.
@@ -143,6 +144,7 @@ class Method(Generic[ResultType]):
     needs_goal: bool = False
     exclusive: tuple[tuple[str, ...], ...] = ()
     alternatives: tuple[tuple[str, ...], ...] = ()
+    on_embedding: Settings = field(default_factory=dict)
     follow_picks: Callable[[Dataset, Settings, Settings], Settings] = lambda *_: {}
     colour_by: tuple[str, ...] = ()
     sweep_limits: Mapping[str, float] = field(default_factory=dict)
@@ -176,7 +178,13 @@ class Method(Generic[ResultType]):
             own.pop(SPACE.name, None)
         if space.name == EMBEDDING and "metric" in own:
             own["metric"] = "euclidean"  # The chosen one has found the embedding's neighbours.
-        return space.dataset, own
+        return space.dataset, own | self.space_defaults(dataset, settings)
+
+    def space_defaults(self, dataset: Dataset, settings: Settings) -> dict[str, Any]:
+        """`on_embedding`, if that is the space and `settings` give neither those nor rivals."""
+        given = {name: value for name, value in settings.items() if value is not None}
+        usual = dict(self.on_embedding) if self.space_name(dataset, settings) == EMBEDDING else {}
+        return usual if usual and self.with_values(given, usual) == usual | given else {}
 
     def estimator_class(self) -> Any:
         assert self.estimator

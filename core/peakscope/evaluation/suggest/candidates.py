@@ -67,6 +67,8 @@ class Candidates:
 
 
 K_MEANS = View("kmeans", proposes=False, fixed={"n_init": 2})
+# The paper's cut-off keeps the fine peaks, among which the merit can then choose.
+EMBEDDED_PEAKS = View("dp", embedded=True, fixed={"dc_percent": 2.0})
 # With few features clusters have any shape, and the neighbourhood's size decides what is found.
 SHAPES = Candidates(
     views=(
@@ -79,11 +81,11 @@ SHAPES = Candidates(
 )
 # With many they are mostly compact, and what methods of different kinds agree on is the guide.
 CLOUDS = Candidates(
-    views=(View("spectral", proposes=False), K_MEANS, View("smmp"), View("dp", embedded=True)),
+    views=(View("spectral", proposes=False), K_MEANS, View("smmp"), EMBEDDED_PEAKS),
     counts=(*range(2, 17), 18, 20, 23, 26, 30, 34, 40, 46, 56, 70),
 )
 DISTANCES = Candidates(
-    views=(View("spectral"), View("spectral", k_factor=0.5), View("dp"), View("dp", embedded=True)),
+    views=(View("spectral"), View("spectral", k_factor=0.5), View("dp"), EMBEDDED_PEAKS),
     counts=tuple(range(2, 13)),
 )
 

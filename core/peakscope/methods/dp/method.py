@@ -177,6 +177,8 @@ METHOD: Method[DensityPeaksResult] = Method(
     exclusive=_CENTRE_SETTINGS,
     follow_picks=lambda *given: {"centers": followed_picks(*given)},
     alternatives=(_CUTOFF_SETTINGS,),
+    # An embedding leaves small clumps within each island, which a wider kernel smooths over.
+    on_embedding={"dc_percent": 2 * USUAL_PERCENT},
     parameters=(
         Number(
             name="r",
