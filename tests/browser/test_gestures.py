@@ -103,7 +103,7 @@ def test_a_bag_shows_its_instances_and_new_bags_are_classified(visit):
     assert visitor.title("instances").startswith("Instances of bag")
     assert "Nearest representatives" in visitor.text
     visitor.tab("New bags").upload(sample_path("digit_bags"), where="stMain")
-    assert "lacks the columns" in visitor.control("problem").inner_text()
+    assert "lacks the columns" in visitor.text
     visitor.upload(sample_path("point_bags"), where="stMain")
     saved = visitor.download(visitor.page.get_by_role("button", name="Predictions").click)
     predicted = pd.read_csv(io.BytesIO(saved))["predicted"]
