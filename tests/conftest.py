@@ -13,3 +13,8 @@ def public_data():
         stop = pytest.fail if os.environ.get("PEAKSCOPE_REQUIRE_PUBLIC_DATA") else pytest.skip
         stop("this test reads the public data in ../shared/data, which is absent")
     return PUBLIC_DATA
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Packed files hold the time, and every test process must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
