@@ -19,7 +19,8 @@ from sklearn.datasets import make_blobs
 from benchmarks.lgc import three_a_class
 from benchmarks.timing import Row, best_time, print_table
 from peakscope.data.dataset import Dataset
-from peakscope.linalg import eigen, fronts, spreading, subspace
+from peakscope.linalg import eigen, spreading, subspace
+from peakscope.linalg.cholesky import fronts
 from peakscope.linalg.sparse import Pattern, Sparse
 from peakscope.methods.lgc.method import METHOD as LGC
 from peakscope.methods.spectral import stages

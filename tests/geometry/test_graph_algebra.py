@@ -4,8 +4,10 @@ import pytest
 from scipy.sparse import csr_array, random_array
 from sklearn.cluster import KMeans
 
-from peakscope.linalg import cholesky, dense, eigen, filters, kmeans, ordering, subspace
-from peakscope.linalg.fronts import affordable_fronts
+from peakscope.linalg import dense, eigen, filters, kmeans, subspace
+from peakscope.linalg.cholesky import factor as cholesky
+from peakscope.linalg.cholesky import ordering
+from peakscope.linalg.cholesky.fronts import affordable_fronts
 from peakscope.linalg.kmeans import k_means
 from peakscope.linalg.lanes import load, new_panels, store
 from peakscope.linalg.sparse import pattern_of, sparse_of

@@ -11,7 +11,8 @@ from pages.parts.methods.drawing import depths
 from pages.parts.server.wire import pack
 from pages.parts.shell.page import chain
 from pages.parts.shell.sidebar import parsed
-from pages.parts.state import address, sources
+from pages.parts.state import address
+from pages.parts.state.opening import sources
 from pages.parts.state.store import WorkspaceStore
 from pages.parts.state.workspace import Workspace
 from peakscope.evaluation.drawing.palette import CLUSTERS

@@ -13,7 +13,7 @@ from pages.parts.data import changes
 from pages.parts.data.contents import cells_as_written
 from pages.parts.figures.colourings import by_column, colour_options
 from pages.parts.figures.overview import overview
-from pages.parts.state import refusals, sources
+from pages.parts.state.opening import refusals, sources
 from pages.parts.state.workspace import Workspace
 from pages.parts.tabs.second_file import open_second_file
 from peakscope import load

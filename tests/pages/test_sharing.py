@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pages.parts.state import sources
+from pages.parts.state.opening import sources
 from pages.parts.state.session import Session
 from pages.parts.state.sharing import SharedCache
 from pages.parts.state.work import Stopped, _Job

@@ -10,18 +10,18 @@ import numpy as np
 
 from peakscope.data.columns.choices import bag_column, chosen_columns, fields_of
 from peakscope.data.columns.fields import Field
+from peakscope.data.columns.items import with_outside_labels, with_rows
 from peakscope.data.columns.types import holds_classes
 from peakscope.data.dataset import Dataset
-from peakscope.data.distances import Pairs, distances_in
 from peakscope.data.errors import DataError
-from peakscope.data.formats.decoding import ENCODINGS
+from peakscope.data.features.distances import Pairs, distances_in
 from peakscope.data.formats.parsing import ParsedFile, read
-from peakscope.data.items import with_outside_labels, with_rows
+from peakscope.data.formats.text.decoding import ENCODINGS
+from peakscope.data.formats.variables import SelectedVariables, select
 from peakscope.data.limits import MAX_BYTES, check_bytes
 from peakscope.data.preparation import COMPONENTS, prepare
 from peakscope.data.reading import CHOICES, NO_COLUMN, Reading
 from peakscope.data.table import Column, Role, Table, as_text
-from peakscope.data.variables import SelectedVariables, select
 
 __all__ = ["interpret", "load", "located", "read", "read_file", "source_of"]
 

@@ -6,13 +6,13 @@ from typing import Any
 from peakscope.data.columns import names
 from peakscope.data.columns.choices import bag_column, fields_of, viewed
 from peakscope.data.columns.fields import Field
+from peakscope.data.columns.items import with_outside_labels, with_rows
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import DataError, counted, listed
-from peakscope.data.items import with_outside_labels, with_rows
+from peakscope.data.formats.variables import select
 from peakscope.data.loading import source_of
 from peakscope.data.reading import NO_COLUMN, Reading
 from peakscope.data.table import Column, Table, matrix_of
-from peakscope.data.variables import select
 
 _AS_TRAINED = "as in the training data"
 

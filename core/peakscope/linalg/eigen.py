@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
+from peakscope.linalg.cholesky.fronts import cheap_fronts
 from peakscope.linalg.coarsening import coarsen
 from peakscope.linalg.dense import TASK, decompose, product
-from peakscope.linalg.fronts import cheap_fronts
 from peakscope.linalg.lanes import WIDTH
 from peakscope.linalg.sparse import Sparse
 from peakscope.linalg.subspace import Eigenpairs as Eigenpairs

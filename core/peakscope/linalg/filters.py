@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from peakscope.linalg.cholesky import Factor
+from peakscope.linalg.cholesky.factor import Factor
 from peakscope.linalg.dense import TASK
 from peakscope.linalg.lanes import (
     WIDTH,

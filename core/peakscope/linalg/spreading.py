@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from peakscope.linalg.cholesky import Factor, factorise
-from peakscope.linalg.fronts import Fronts, affordable_fronts, cheap_fronts
+from peakscope.linalg.cholesky.factor import Factor, factorise
+from peakscope.linalg.cholesky.fronts import Fronts, affordable_fronts, cheap_fronts
 from peakscope.linalg.gradients import TASK, conjugate_gradients
 from peakscope.linalg.lanes import WIDTH, new_panels
 from peakscope.linalg.series import SMALLEST_TRUSTED, TERMS_AT_ONCE, decay, sum_series

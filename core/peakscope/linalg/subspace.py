@@ -13,10 +13,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.linalg.cholesky import Factor, factorise
+from peakscope.linalg.cholesky.factor import Factor, factorise
+from peakscope.linalg.cholesky.fronts import Fronts, affordable_fronts, cheap_fronts
 from peakscope.linalg.dense import TASK, decompose, inner_products, product
 from peakscope.linalg.filters import Filter, largest_eigenvalue
-from peakscope.linalg.fronts import Fronts, affordable_fronts, cheap_fronts
 from peakscope.linalg.lanes import WIDTH
 from peakscope.linalg.sparse import Sparse
 from peakscope.runtime.arrays import Floats, Ints

@@ -1,7 +1,7 @@
 """A data set as points with a metric."""
 
 from peakscope.data.dataset import Dataset
-from peakscope.data.distances import checked_distances
+from peakscope.data.features.distances import checked_distances
 from peakscope.geometry.metric import MetricSpace, as_space
 from peakscope.methods.parameters import Settings
 from peakscope.runtime.arrays import Floats

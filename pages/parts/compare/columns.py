@@ -5,8 +5,8 @@ from functools import partial
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.figures.colourings import LISTED_COLUMNS
-from pages.parts.state import sources
 from pages.parts.state.choices import OpenData
+from pages.parts.state.opening import sources
 from pages.parts.state.session import Session
 from pages.parts.state.workspace import Workspace
 from peakscope.data.columns.types import holds_classes

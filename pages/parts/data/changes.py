@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pages.parts.state import refusals, sources
 from pages.parts.state.choices import OpenData
+from pages.parts.state.opening import refusals, sources
 from pages.parts.state.workspace import Workspace
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import DataError
 from peakscope.data.formats.parsing import LAYOUT_CHOICES, ParsedFile
+from peakscope.data.formats.variables import select
 from peakscope.data.reading import CHOICES, Reading
 from peakscope.data.table import ColumnType, Role
-from peakscope.data.variables import select
 
 _GUESSED_AGAIN = (
     "The file now has other columns, so their roles were guessed again. Undo brings your choices "

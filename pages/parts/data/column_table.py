@@ -12,8 +12,8 @@ from pages.parts.bridge.controls import Control
 from pages.parts.data import changes
 from pages.parts.figures.colourings import can_colour
 from pages.parts.state.choices import OpenData
+from pages.parts.state.opening.sources import still_open
 from pages.parts.state.session import Gesture, Session, session
-from pages.parts.state.sources import still_open
 from pages.parts.state.work import work
 from peakscope.data.columns.choices import CHOSEN
 from peakscope.data.columns.fields import Field

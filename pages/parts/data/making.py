@@ -11,8 +11,8 @@ from pages.parts.bridge.figure_row import figure_row
 from pages.parts.figures.figure import Axis, Colouring, Dots, Figure
 from pages.parts.figures.overview import overview
 from pages.parts.shell.sidebar import parsed
-from pages.parts.state import sources
 from pages.parts.state.choices import MADE_ON_TAB, Choices, Stroke
+from pages.parts.state.opening import sources
 from pages.parts.state.session import session
 from pages.parts.state.work import work
 from pages.parts.state.workspace import Workspace

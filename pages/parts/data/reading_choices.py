@@ -8,8 +8,8 @@ from pages.parts.bridge.controls import Control
 from pages.parts.data import changes
 from pages.parts.shell.data_picker import uploader
 from pages.parts.shell.file_menus import OnChoice, menu, values_for
-from pages.parts.state import sources
 from pages.parts.state.choices import OpenData
+from pages.parts.state.opening import sources
 from pages.parts.state.session import session
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import listed

@@ -15,7 +15,7 @@ from pages.parts.figures.charts import series
 from pages.parts.figures.figure import Axis, Figure, Line, Markers
 from pages.parts.shell.page import ResultPage, SettingsPage
 from pages.parts.shell.page_plan import PagePlan
-from pages.parts.state import sources
+from pages.parts.state.opening import sources
 from pages.parts.state.workspace import Workspace
 from peakscope.data.columns.marks import marked_rows, possible_marks, reading_without
 from peakscope.data.dataset import Dataset

@@ -9,7 +9,7 @@ import streamlit as st
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.server.internals import release_uploads
-from pages.parts.state import sources
+from pages.parts.state.opening import sources
 from pages.parts.state.session import Session, session
 from pages.parts.state.work import Stopped, work
 from peakscope.data.dataset import Dataset

@@ -8,12 +8,12 @@ import streamlit as st
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
-from pages.parts.state import refusals
+from pages.parts.state.opening import refusals
 from pages.parts.state.session import Session
 from pages.parts.state.workspace import Refusal
 from peakscope.data.errors import AmbiguousError
-from peakscope.data.formats.decoding import ENCODINGS
 from peakscope.data.formats.parsing import ParsedFile, TextCells
+from peakscope.data.formats.text.decoding import ENCODINGS
 from peakscope.data.reading import CHOICES, NO_COLUMN, on_screen
 
 OnChoice = Callable[[str, Any], None]

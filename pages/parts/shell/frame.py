@@ -11,12 +11,13 @@ from pages.parts.bridge.channel import answer, end_download, open_channel, recei
 from pages.parts.server.warmup import first_picture
 from pages.parts.shell.breadcrumb import breadcrumb, no_reading_choices
 from pages.parts.shell.course.banner import show_banner
+from pages.parts.shell.course.lecture import lecture_controls
 from pages.parts.shell.course.moving import follow_link
 from pages.parts.shell.data_picker import pick_data
 from pages.parts.shell.file_menus import show_refusals
-from pages.parts.shell.lecture import lecture_controls
 from pages.parts.shell.messages import failure, show_messages
-from pages.parts.state import address, sources
+from pages.parts.state import address
+from pages.parts.state.opening import sources
 from pages.parts.state.session import PageRun, begin_run
 from pages.parts.state.work import ProgressSlot, Stopped, work
 from peakscope.methods.registry import METHODS, first_method_for, methods_on

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from pages.parts.state import going_in, sources
+from pages.parts.state import going_in
 from pages.parts.state.choices import LESSON_DATA, Choices, Display, OpenData, Tab
+from pages.parts.state.opening import sources
 from pages.parts.state.row_runs import (
     MOST_WRITTEN_ROWS,
     read_edits,

@@ -19,9 +19,9 @@ from numpy.typing import NDArray
 
 from pages.parts.server.startup import listening
 from pages.parts.state.choices import Choices, OpenData
+from pages.parts.state.opening.sources import OFFER, OWN
 from pages.parts.state.results import edits_in_force, on_screen
 from pages.parts.state.session import SESSIONS
-from pages.parts.state.sources import OFFER, OWN
 from pages.parts.state.store import WORKSPACES
 from pages.parts.state.workspace import Workspace
 from peakscope.cli.serve import LOOPBACK, serve_privately

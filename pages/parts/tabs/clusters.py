@@ -19,7 +19,7 @@ from pages.parts.tabs.explaining.members import explaining, shape_menu
 from pages.parts.tabs.explaining.profiles import naming_button, profile_cards
 from pages.parts.tabs.explaining.unusual import show_unusual
 from pages.parts.tabs.inspector import inspect
-from pages.parts.tabs.scores import show_scores
+from pages.parts.tabs.scores.line import show_scores
 from pages.parts.tabs.selection import selection_bar
 from peakscope.evaluation.explaining.profiles import explain
 from peakscope.evaluation.scores import confusion

@@ -18,9 +18,9 @@ from pages.parts.state.results import for_sweeps, picks_note
 from pages.parts.state.session import this_run
 from pages.parts.state.work import work
 from pages.parts.tabs.inspector import inspect
-from pages.parts.tabs.scores import show_scores
+from pages.parts.tabs.scores.line import show_scores
+from pages.parts.tabs.scores.verdict import offer_better
 from pages.parts.tabs.selection import show_selection
-from pages.parts.tabs.verdict import offer_better
 from peakscope.evaluation.sweeps import Curve, curve
 
 Slow = TypeVar("Slow")

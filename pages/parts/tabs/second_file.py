@@ -8,9 +8,9 @@ from typing import Any
 from pages.parts.bridge import controls
 from pages.parts.shell.data_picker import uploader
 from pages.parts.shell.file_menus import layout_choices, open_menus
-from pages.parts.state import sources
 from pages.parts.state.choices import OpenData, SecondFile
-from pages.parts.state.refusals import leave, try_reading
+from pages.parts.state.opening import sources
+from pages.parts.state.opening.refusals import leave, try_reading
 from pages.parts.state.session import session
 from pages.parts.state.work import work
 from pages.parts.state.workspace import Workspace

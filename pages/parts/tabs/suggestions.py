@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from pages.parts.bridge import controls
 from pages.parts.figures.positions import identity
 from pages.parts.state.choices import chosen_settings
+from pages.parts.state.opening.sources import OFFER
 from pages.parts.state.session import Session, session
-from pages.parts.state.sources import OFFER
 from pages.parts.state.work import started_work
 from pages.parts.state.workspace import Workspace
 from peakscope.data.dataset import Dataset

@@ -13,7 +13,7 @@ from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.results import for_sweeps, picks_note
 from pages.parts.state.work import work
 from pages.parts.tabs.explore import at_rest
-from pages.parts.tabs.scores import show_scores
+from pages.parts.tabs.scores.line import show_scores
 from pages.parts.tabs.suggestions import show_suggestions
 from peakscope.evaluation.sweeps import Grid, grid
 

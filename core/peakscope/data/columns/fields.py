@@ -152,7 +152,7 @@ def _with_flags(column: Column) -> Column:
 
 
 def _with_numbers(column: Column) -> Column:
-    from peakscope.data.formats.numbers import number_in
+    from peakscope.data.formats.text.numbers import number_in
 
     numbers = np.array([*map(number_in, column.levels), None], float)
     if np.isnan(numbers).all():

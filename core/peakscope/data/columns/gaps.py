@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from peakscope.data.formats.numbers import number_in
+from peakscope.data.formats.text.numbers import number_in
 from peakscope.data.table import Column, as_text
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?")

@@ -8,9 +8,9 @@ from peakscope.data.columns import names
 from peakscope.data.columns.types import holds_classes
 from peakscope.data.errors import DataError, counted, listed
 from peakscope.data.formats.parsing import ParsedFile, TextCells
+from peakscope.data.formats.variables import fitted, from_one_hot, transposed, vector_of
 from peakscope.data.reading import Reading
 from peakscope.data.table import Column, Table, as_text, matrix_of
-from peakscope.data.variables import fitted, from_one_hot, transposed, vector_of
 
 _MOST_KEYS = 5
 

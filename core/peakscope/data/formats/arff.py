@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from peakscope.data.columns.names import label_rank
 from peakscope.data.errors import DataError, listed
-from peakscope.data.formats.decoding import decoded
-from peakscope.data.formats.grid import columns_of, typed_columns
-from peakscope.data.formats.margins import Row
+from peakscope.data.formats.text.decoding import decoded
+from peakscope.data.formats.text.grid import columns_of, typed_columns
+from peakscope.data.formats.text.margins import Row
 from peakscope.data.limits import check_table
 from peakscope.data.table import Column, Table, distinct_names
 

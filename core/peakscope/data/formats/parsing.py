@@ -18,11 +18,11 @@ from numpy.typing import NDArray
 from peakscope.data import limits
 from peakscope.data.errors import DataError, listed
 from peakscope.data.formats.arff import arff_table
-from peakscope.data.formats.decoding import decoded
-from peakscope.data.formats.grid import table_of
 from peakscope.data.formats.isolation import parse_apart
 from peakscope.data.formats.sheets import Sheet
-from peakscope.data.formats.text import text_table
+from peakscope.data.formats.text.decoding import decoded
+from peakscope.data.formats.text.grid import table_of
+from peakscope.data.formats.text.lines import text_table
 from peakscope.data.formats.typed import json_table
 from peakscope.data.reading import Reading
 from peakscope.data.table import Column, Table, as_text

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from peakscope.data.errors import DataError
-from peakscope.data.formats.numbers import NO_NUMBER, mixed_cells, typed_block
+from peakscope.data.formats.text.numbers import NO_NUMBER, mixed_cells, typed_block
 from peakscope.data.limits import check_table
 from peakscope.data.table import Column, Table, as_text, distinct_names, is_whole
 

@@ -9,7 +9,7 @@ import numpy as np
 from peakscope.data.dataset import Dataset
 from peakscope.evaluation.explaining.contrasts import Contrast, contrasts_of
 from peakscope.evaluation.explaining.images import ImageShape, image_address
-from peakscope.evaluation.explaining.rules import Rule, rules_for
+from peakscope.evaluation.explaining.rules import ClusterRule, rules_for
 from peakscope.evaluation.explaining.variables import (
     Categorical,
     item_points,
@@ -52,7 +52,7 @@ class Profile:
     name: str
     traits: tuple[str, ...]
     strongest: tuple[Contrast, ...]
-    rule: Rule | None
+    rule: ClusterRule | None
     words: tuple[str, ...]
     typical: tuple[int, ...]
     borderline: tuple[int, ...]

@@ -40,7 +40,7 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Rule:
+class ClusterRule:
     """`recall` is the share of the cluster that meets it, and `precision` the converse."""
 
     conditions: tuple[Condition, ...]
@@ -58,7 +58,7 @@ class Rule:
 
 def rules_for(
     variables: Sequence[Variable], labels: Ints, clusters: Sequence[int]
-) -> list[Rule | None]:
+) -> list[ClusterRule | None]:
     """Conditions are added one at a time, by F1 on a sample; the fit is measured on all rows."""
     rows = sampled_rows(len(labels), _SEARCHED_ROWS)
     conditions = [
@@ -98,9 +98,9 @@ def _conditions(variable: Variable, rows: Ints) -> Iterator[Condition]:
         yield from (Condition(variable, value, negated) for value in sorted(values))
 
 
-def _measured(conditions: list[Condition], inside: Flags) -> Rule | None:
+def _measured(conditions: list[Condition], inside: Flags) -> ClusterRule | None:
     if not conditions:
         return None
     met = np.logical_and.reduce([condition.met_by(slice(None)) for condition in conditions])
     both = np.count_nonzero(met & inside)
-    return Rule(tuple(conditions), both / inside.sum(), both / met.sum())
+    return ClusterRule(tuple(conditions), both / inside.sum(), both / met.sum())

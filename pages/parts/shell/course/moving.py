@@ -6,8 +6,9 @@ from functools import partial
 
 from pages.parts.shell.course.lesson import Lesson
 from pages.parts.shell.course.syllabus import LESSONS
-from pages.parts.state import address, sources
+from pages.parts.state import address
 from pages.parts.state.choices import LESSON_DATA, Choices, OpenLesson
+from pages.parts.state.opening import sources
 from pages.parts.state.session import Session
 from pages.parts.state.workspace import Workspace
 from peakscope.methods.registry import method_named

@@ -5,8 +5,8 @@ from typing import Any
 
 from pages.parts.state.workspace import Attempt, Refusal, Workspace
 from peakscope.data.errors import DataError
+from peakscope.data.formats.glimpse import glimpse
 from peakscope.data.formats.parsing import ParsedFile
-from peakscope.data.glimpse import glimpse
 from peakscope.data.reading import Reading
 
 

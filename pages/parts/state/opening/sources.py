@@ -12,8 +12,8 @@ import numpy as np
 
 from pages.parts.state import going_in
 from pages.parts.state.choices import MADE_ON_TAB, OpenData, Stroke, chosen_settings
-from pages.parts.state.refusals import try_reading
-from pages.parts.state.rereading import carried_over
+from pages.parts.state.opening.refusals import try_reading
+from pages.parts.state.opening.rereading import carried_over
 from pages.parts.state.workspace import Workspace
 from peakscope.cli.serve import FILE_VARIABLE
 from peakscope.data.errors import DataError, listed

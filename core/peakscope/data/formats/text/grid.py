@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from peakscope.data.errors import AmbiguousError, DataError, counted, listed
-from peakscope.data.formats.margins import (
+from peakscope.data.formats.text.margins import (
     Row,
     column_names,
     footer_rows,
@@ -18,8 +18,8 @@ from peakscope.data.formats.margins import (
     orange_marks,
     with_other_levels,
 )
-from peakscope.data.formats.numbers import decimal_marks, is_number, typed_block
-from peakscope.data.formats.totals import total_rows
+from peakscope.data.formats.text.numbers import decimal_marks, is_number, typed_block
+from peakscope.data.formats.text.totals import total_rows
 from peakscope.data.formats.typed import cells_of
 from peakscope.data.limits import check_table
 from peakscope.data.reading import Reading

@@ -12,8 +12,8 @@ from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.choices import OpenData
 from pages.parts.state.session import this_run
 from pages.parts.state.work import work
-from pages.parts.tabs.lead_scores import score_controls
-from pages.parts.tabs.verdict import show_verdict
+from pages.parts.tabs.scores.leading import score_controls
+from pages.parts.tabs.scores.verdict import show_verdict
 from peakscope.data.errors import counted, listed
 from peakscope.evaluation.scores import Score, all_scores, headline
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.linalg.ordering import eliminate
+from peakscope.linalg.cholesky.ordering import eliminate
 from peakscope.linalg.sparse import Pattern
 from peakscope.runtime.arrays import Ints
 from peakscope.runtime.compiling import kernel

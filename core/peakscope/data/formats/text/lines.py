@@ -14,11 +14,11 @@ import pyarrow.csv
 
 from peakscope.data import limits
 from peakscope.data.errors import DataError, counted, listed
-from peakscope.data.formats.decoding import decoded
-from peakscope.data.formats.grid import table_of
-from peakscope.data.formats.margins import Row
-from peakscope.data.formats.mending import NOT_A_ROW, REMARK, Comments, cells_in, mended_rows
-from peakscope.data.formats.numbers import NO_NUMBER, is_number
+from peakscope.data.formats.text.decoding import decoded
+from peakscope.data.formats.text.grid import table_of
+from peakscope.data.formats.text.margins import Row
+from peakscope.data.formats.text.mending import NOT_A_ROW, REMARK, Comments, cells_in, mended_rows
+from peakscope.data.formats.text.numbers import NO_NUMBER, is_number
 from peakscope.data.limits import check_table
 from peakscope.data.reading import SEPARATORS, Reading
 from peakscope.data.table import Table

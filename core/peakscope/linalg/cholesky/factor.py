@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peakscope.linalg.fronts import Fronts
+from peakscope.linalg.cholesky.fronts import Fronts
 from peakscope.linalg.lanes import (
     WIDTH,
     inlined,

@@ -5,8 +5,8 @@ from contextlib import suppress
 from itertools import islice
 
 from peakscope.data.errors import DataError, counted
-from peakscope.data.formats.decoding import decoded
 from peakscope.data.formats.parsing import ParsedFile, TextCells, Variable
+from peakscope.data.formats.text.decoding import decoded
 from peakscope.data.reading import Reading
 from peakscope.data.table import Table, as_text
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from peakscope.data.columns import names
 from peakscope.data.errors import DataError
-from peakscope.data.formats.margins import Row
-from peakscope.data.formats.numbers import NO_NUMBER, is_number
+from peakscope.data.formats.text.margins import Row
+from peakscope.data.formats.text.numbers import NO_NUMBER, is_number
 from peakscope.data.limits import check_table
 from peakscope.data.table import stem
 

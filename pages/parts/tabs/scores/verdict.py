@@ -6,8 +6,8 @@ from typing import Any
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.shell.page import ResultPage
+from pages.parts.state.opening.sources import OFFER
 from pages.parts.state.session import this_run
-from pages.parts.state.sources import OFFER
 from pages.parts.state.work import started_work, work
 from pages.parts.tabs.suggestions import open_suggestion
 from peakscope.data.features.deciding import deciding_columns

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from peakscope.data.columns import names
-from peakscope.data.formats.numbers import NO_NUMBER, is_number, number_in
+from peakscope.data.formats.text.numbers import NO_NUMBER, is_number, number_in
 from peakscope.data.table import ColumnType, Role
 
 Row = list[str]

@@ -1,0 +1,1 @@
+"""How data gets into a workspace, or waits for a choice, or is read anew."""

@@ -1,0 +1,1 @@
+"""The scores and the verdict under the pictures."""
