@@ -39,11 +39,11 @@ def rows() -> Iterator[Row]:
             steps, times = caller.controls("slider")[name]["steps"], []
             for value in steps[len(steps) // 2 :][:_MOVES]:
                 began = time.perf_counter()
-                caller.move(name, value)
+                caller.drag(name, value)
                 times.append(time.perf_counter() - began)
             caller.wait()
             median = statistics.median(times)
-            yield Row(f"A move of {name}", "ten a second", _MOVE_SECONDS, median, 1)
+            yield Row(f"An update while dragging {name}", "ten a second", _MOVE_SECONDS, median, 1)
 
 
 if __name__ == "__main__":

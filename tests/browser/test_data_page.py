@@ -153,7 +153,7 @@ def test_work_outlives_a_session_that_the_server_has_forgotten(visit):
 
 
 def test_cancel_stops_long_work_and_keeps_the_settings(visit):
-    visitor = visit("spectral?shape=peaks,60000&n_clusters=6&view=save")
+    visitor = visit("spectral?shape=peaks,2500&graph=full&n_clusters=6&view=save")
     visitor.control("view").get_by_role("tab", name="Tune").click()
     visitor.page.get_by_role("button", name="Cancel").click()
     assert "The work was stopped" in visitor.settle().text

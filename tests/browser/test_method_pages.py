@@ -6,6 +6,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 from peakscope import DensityPeaks, load
 from peakscope.data.samples import sample_path
@@ -55,7 +56,8 @@ def test_a_slider_changes_the_picture_and_the_score_of_an_upload(
         assert visitor.page.locator(".ps-figure").count() >= 1
     assert visitor.tab("Tune").figure("heat-map").is_visible()
     assert visitor.tab("Clusters").figure("confusion").is_visible()
-    assert "from peakscope import" in visitor.tab("Save").text
+    # Streamlit fetches the code that draws a code block only when it first needs it.
+    expect(visitor.tab("Save").page.locator("code")).to_contain_text("from peakscope import")
 
 
 def test_the_picture_changes_while_the_button_is_still_down(visit):

@@ -36,7 +36,7 @@ _STEPS = ((5_000, 20, 10), (_LARGE, 12, 6), (math.inf, 8, 4))
 _READ_LAST = ("alpha", "n_clusters")
 
 # A sampled sweep clusters so many rows in all its cells, or so many times the data if that is more.
-_ROW_BUDGET, _DATA_BUDGET, _FEWEST_SAMPLED = 150_000, 2, 1500
+_ROW_BUDGET, _DATA_BUDGET, _FEWEST_SAMPLED = 60_000, 2, 1500
 
 _Place = tuple[float, ...]
 _Held = tuple[tuple[str, Any], ...]

@@ -26,7 +26,7 @@ from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import StageCache, remembering, stage
 
 _SHOWN, _SHOWN_IF_SAMPLED = 6, 3
-_RANKED_ROWS, _RANKED_WIDE_ROWS = 8000, 4000
+_RANKED_ROWS, _RANKED_WIDE_ROWS = 8000, 6000
 _MANY_ROWS, _FEW_FEATURES = 30_000, 4
 _CACHE_BYTES = 2**29  # Beside the data and its scaled copy, which a cache counts too.
 _ALIKE = 0.8  # The ARI from which two results count as the same.
