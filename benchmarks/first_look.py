@@ -41,7 +41,7 @@ def rows() -> Iterator[Row]:
                 began = time.perf_counter()
                 caller.drag(name, value)
                 times.append(time.perf_counter() - began)
-            caller.wait()
+            caller.set(name, value)  # The button is let go.
             median = statistics.median(times)
             yield Row(f"An update while dragging {name}", "ten a second", _MOVE_SECONDS, median, 1)
 

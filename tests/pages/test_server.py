@@ -89,3 +89,18 @@ def test_behind_a_proxy_only_a_listed_name_gets_the_socket(monkeypatch, listed, 
     with pytest.raises(StopIteration):  # Nothing in it waits, so it needs no event loop.
         checking.send(None)
     assert seen == passed_on
+
+
+def test_the_first_picture_waits_for_no_slow_import():
+    opening = """
+import sys
+import pages.parts.shell.frame, pages.parts.tabs.method_page
+from peakscope.data.samples import load_sample
+from peakscope.methods.registry import method_named
+method_named("dp").run(load_sample("peaks"), space="auto")
+print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", opening], cwd=app_folder(), text=True)
+    slow = {"sklearn", "matplotlib", "scipy.optimize", "scipy.stats"}
+    assert "numba" in loaded.split()
+    assert not slow & set(loaded.split())

@@ -44,7 +44,6 @@ def warm_up() -> None:
 
     from peakscope.data.samples import load_sample
     from peakscope.evaluation.scores import all_scores
-    from peakscope.evaluation.suggest.verdict import verdict
     from peakscope.methods.registry import method_named
 
     for key, sample, settings in _FIRST_RUNS:
@@ -56,6 +55,8 @@ def warm_up() -> None:
             first_picture.set()
             all_scores(dataset, result)
             if dataset.kind == "points":
+                from peakscope.evaluation.suggest.verdict import verdict  # Slow to import.
+
                 verdict(dataset, result.labels)
     _warm_up_rarer_kernels()
 

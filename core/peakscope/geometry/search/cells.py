@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from peakscope.geometry.metric import MetricSpace
 from peakscope.geometry.search.neighbours import Neighbours, neighbours_of
@@ -47,6 +46,8 @@ class Cells:
 
 def cells_of(space: MetricSpace) -> Cells:
     """The centres are one step of k-means from a seeded choice of the distinct points."""
+    from scipy.sparse import csr_array
+
     points, every = space.points, np.arange(space.size)
     cell = _nearest(space.subset(sampled_rows(space.size, _CELLS)), points)
     members = csr_array((1 / np.bincount(cell)[cell], (cell, every)))

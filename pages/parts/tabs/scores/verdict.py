@@ -1,7 +1,7 @@
 """A clustering judged in words, with a way to segments or to a better fit."""
 
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
@@ -10,11 +10,23 @@ from pages.parts.state.opening.sources import OFFER
 from pages.parts.state.session import this_run
 from pages.parts.state.work import started_work, work
 from pages.parts.tabs.suggestions import open_suggestion
+from peakscope.data.dataset import Dataset
 from peakscope.data.features.deciding import deciding_columns
-from peakscope.evaluation.suggest.verdict import verdict
+from peakscope.runtime.arrays import Ints
 from peakscope.runtime.stages import stage
 
-_verdict, _deciding_columns = stage(verdict), stage(deciding_columns)
+if TYPE_CHECKING:
+    from peakscope.evaluation.suggest.verdict import Verdict
+
+_deciding_columns = stage(deciding_columns)
+
+
+@stage
+def _verdict(dataset: Dataset, labels: Ints) -> "Verdict":
+    # It needs much of SciPy, which the first picture should not wait for.
+    from peakscope.evaluation.suggest.verdict import verdict
+
+    return verdict(dataset, labels)
 
 
 def _is_clustering(page: ResultPage[Any]) -> bool:
