@@ -4,7 +4,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -164,9 +164,8 @@ def _colouring(dataset: Dataset, found: Compared) -> Colouring:
     if found.labels is None:
         return Colouring(palette=(MUTED,))
     if found.classifies:
-        return by_class(found.labels, dataset.class_names, legend=False)
-    clusters = by_cluster(found.labels, cluster_slots(dataset, found.labels))
-    return replace(clusters, is_grouping=False)  # A tile has no room for a legend.
+        return by_class(found.labels, dataset.class_names)
+    return by_cluster(found.labels, cluster_slots(dataset, found.labels))
 
 
 def _score_table(results: Sequence[Compared]) -> Control:

@@ -100,10 +100,8 @@ def by_cluster(labels: Ints, slots: Ints, names: Sequence[str] = ()) -> Colourin
     return Colouring(labels, palette, given, is_grouping=True, noun="Cluster", rest="No cluster")
 
 
-def by_class(
-    codes: Ints, names: Sequence[str], legend: bool = True, colours: Sequence[str] = CLUSTERS
-) -> Colouring:
-    return Colouring(codes, colours, names[:_NAMED_CLUSTERS], is_grouping=legend)
+def by_class(codes: Ints, names: Sequence[str], colours: Sequence[str] = CLUSTERS) -> Colouring:
+    return Colouring(codes, colours, names[:_NAMED_CLUSTERS], is_grouping=True)
 
 
 def by_flag(flags: Flags, unset: str, flagged: str) -> Colouring:
