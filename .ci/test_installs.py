@@ -12,6 +12,19 @@ from tests.browser.server import serving
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLES = ROOT / "sample_data"
+PLUGIN = """
+from sklearn.cluster import Birch
+from peakscope import register
+
+register(Birch(n_clusters=4), "birch", {"n_clusters": (2, 9)})
+"""
+NOTEBOOK = """
+import pandas, peakscope
+from peakscope.data.samples import sample_path
+
+with peakscope.explore(pandas.read_csv(sample_path("peaks"))) as page:
+    assert page.frame()["cluster"].nunique() == 6
+"""
 
 
 def uv(*arguments):
@@ -39,6 +52,20 @@ def test_the_wheel_works_with_the_lowest_versions_allowed(tmp_path):
 
     clusters(command, tmp_path, SAMPLES / "peaks.mat", "--method", "dp", out="peaks.xlsx")
     assert clusters(command, tmp_path, "peaks.xlsx", "--method", "smmp") == 6
+    (tmp_path / "own.py").write_text(PLUGIN)
+    customers, outputs = SAMPLES / "customers.csv", ("--report", "r.html", "--save-scene", "s.json")
+    own = ("--plugin", "own.py")
+    assert clusters(command, tmp_path, customers, *own, "--method", "birch", *outputs) == 4
+    assert "churned" in (tmp_path / "r.html").read_text("utf-8")
+    assigning = [command, "assign", "s.json", customers, *own, "--out", "new.parquet"]
+    subprocess.run(assigning, cwd=tmp_path, check=True)
+    assert pd.read_parquet(tmp_path / "new.parquet")["cluster"].nunique() == 4
+    subprocess.run(
+        [command.with_name("python"), "-c", NOTEBOOK],
+        cwd=tmp_path,
+        check=True,
+        env=os.environ | {"BROWSER": "true"},
+    )
     with serving(command=(command,)) as server:
         for address, count in (
             ("", 6),
@@ -51,7 +78,9 @@ def test_the_wheel_works_with_the_lowest_versions_allowed(tmp_path):
                 caller.send(
                     "pictures", figure="scatter", gesture="export", format="png", ranges=None
                 ).wait()
-                assert caller.parts["channel"]["file"]["content"][1:4].tobytes() == b"PNG"
+                assert caller.saved_file()[1:4] == b"PNG"
+        with Caller(server.url, "lessons") as caller:
+            assert not caller.problem
         assert "Traceback" not in server.output
 
 
