@@ -40,7 +40,9 @@ def installed(folder, *requirements):
 def clusters(command, folder, file, *options, out="out.csv", **environment):
     arguments = [command, "cluster", file, "--out", out, *options]
     subprocess.run(arguments, cwd=folder, check=True, env={**os.environ, **environment})
-    return pd.read_csv(folder / out)["cluster"].nunique() if out.endswith(".csv") else None
+    if not out.endswith(".csv"):
+        return None
+    return pd.read_csv(folder / out).filter(regex=r"^cluster(_\d)?$").iloc[:, -1].nunique()
 
 
 def test_the_wheel_works_with_the_lowest_versions_allowed(tmp_path):
@@ -76,7 +78,13 @@ def test_the_wheel_works_with_the_lowest_versions_allowed(tmp_path):
             with Caller(server.url, address) as caller:
                 assert len(set(caller.labels)) == count
                 caller.send(
-                    "pictures", figure="scatter", gesture="export", format="png", ranges=None
+                    "pictures",
+                    figure="scatter",
+                    gesture="export",
+                    format="png",
+                    ranges=None,
+                    eye=None,
+                    download=True,
                 ).wait()
                 assert caller.saved_file()[1:4] == b"PNG"
         with Caller(server.url, "lessons") as caller:

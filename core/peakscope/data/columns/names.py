@@ -81,7 +81,8 @@ UNNAMED = _names(r"column \d+")
 # What this reader, pandas, Polars and R call columns that have no names.
 AUTOMATIC = _names(r"(column[ _]|(?-i:V))?\d{1,3}|column \d+|unnamed: \d+")
 RESULT = _names(
-    r"((sub_)?cluster|rho|delta|theta|halo|confidence|representative|candidate_frequency)(_\d+)?"
+    r"((sub_)?cluster|cluster_name|by_hand|unusual|file_row|rho|delta|theta|halo|centre|confidence"
+    r"|given|unsure|representative|candidate_frequency)(_\d+)?"
 )
 TRUE = frozenset({"true", "wahr", "vrai"})
 FALSE = frozenset({"false", "falsch", "faux"})

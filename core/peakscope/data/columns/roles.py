@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 
 import numpy as np
 
@@ -32,9 +33,8 @@ class Context:
 
     @cached_property
     def results(self) -> set[str]:
-        """The columns that an export added: "cluster", and a method's values after it."""
-        titles = self.table.names
-        after = titles[titles.index("cluster") :] if "cluster" in self.table else ()
+        """The columns that an export added: "cluster" or "file_row", and our values after it."""
+        after = dropwhile(lambda name: name not in ("cluster", "file_row"), self.table.names)
         return set(filter(names.RESULT.fullmatch, after))
 
     @cached_property
