@@ -57,12 +57,16 @@ def controls_of(caller):
 
 
 class Wanderer:
-    """`steps` says what it has done. `cancelled` is whether the last step ended on Cancel."""
+    """`steps` says what it has done."""
 
     def __init__(self, url, address, seed):
         self.caller, self.chance = Caller(url, address), random.Random(seed)
-        self.steps, self.cancelled = [f"open {address}"], False
-        self.files = dict(FILES)
+        self.steps, self.files = [f"open {address}"], dict(FILES)
+
+    @property
+    def cancelled(self):
+        """Whether Cancel was the last gesture. A step that finds nothing to do sends none."""
+        return self.steps[-1] == "cancel"
 
     def step(self):
         offers = {kind: [] for kind in _WEIGHTS} | {"upload": list(self.files), "reload": [None]}
@@ -84,7 +88,6 @@ class Wanderer:
         ]
         kinds = [kind for kind in offers if offers[kind]]
         (kind,) = self.chance.choices(kinds, [_WEIGHTS[kind] for kind in kinds])
-        self.cancelled = False
         getattr(self, f"_use_{kind}")(self.chance.choice(offers[kind]))
 
     def _send(self, target, **gesture):
@@ -92,7 +95,6 @@ class Wanderer:
         self.steps.append(f"{target} {gesture}")
         is_impatient = self.chance.random() < 0.5
         if self.caller.send(target, **gesture).shows_progress():
-            self.cancelled = is_impatient
             if is_impatient:
                 self.steps.append("cancel")
                 self.caller.press_cancel()
