@@ -157,3 +157,12 @@ def test_everything_agrees_after_every_gesture(server, seed):
         raise
     finally:
         wanderer.caller.close()
+
+
+def test_a_link_to_the_steps_holds_the_clicked_bag(server):
+    with Caller(server.url, "smdp?sample=point_bags") as caller:
+        caller.send("pictures", figure="scatter", gesture="click", row=7, x=0, y=0).wait()
+        caller.set("view", "steps", "toolbar")
+        assert parse_qs(caller.parts["answer"]["address"])["row"] == ["7"]
+        with Caller(server.url, caller.link) as other:
+            np.testing.assert_equal(drawn(other), drawn(caller))

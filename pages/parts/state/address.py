@@ -34,7 +34,7 @@ LONGEST_CAPTION = 300
 _LONGEST_VALUE = 6000
 # What a link says besides settings. A plug-in's parameter may have one of these names too.
 _OWN_WORDS = re.compile(
-    "own|partial|sample|shape|reading|within|method|view|step|peeked|segments|edits|"
+    "own|partial|sample|shape|reading|within|method|view|step|row|peeked|segments|edits|"
     "colour|show|image|columns|lesson|example|present|caption"
 )
 
@@ -69,6 +69,8 @@ def of_scene(entry: OpenData, method: Method[Any], settings: Settings) -> dict[s
         written["view"] = tab.view
     if tab.view == "steps":
         written["step"] = str(tab.step)
+        if display.inspected is not None:  # The steps work through the clicked row.
+            written["row"] = str(display.inspected)
     if peeked := entry.choices_for(method.key).peeked:
         written["peeked"] = ",".join(peeked)
     if entry.choices_for(method.key).as_segments:
@@ -192,12 +194,14 @@ def with_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) ->
     peeked = {name: settings.get(name) for name in marked if method.takes(name)}
     edits = read_edits(link["edits"], size) if "edits" in link else Edits()
     x, y = (min(max(int(column), 0), width - 1) for column in link.get("columns", "0,1").split(","))
+    row = min(max(int(link["row"]), 0), size - 1) if "row" in link else entry.display.inspected
     return (
         entry.with_method(method.key, settings=settings, picked_under=None, by_true_labels=peeked)
         .with_method(method.key, as_segments="segments" in link, edits=edits, scene=None)
         .with_tab(method.key, view=link.get("view", Tab.view), step=int(link.get("step", Tab.step)))
         .with_display(
             variant=method.key,
+            inspected=row,
             colour=link.get("colour", Display.colour),
             show=link.get("show", Display.show),
             image_shape=link.get("image"),
