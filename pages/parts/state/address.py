@@ -61,8 +61,9 @@ def of_scene(entry: OpenData, method: Method[Any], settings: Settings) -> dict[s
     if link == sources.OWN or "partial" in link:  # The rest would be taken for other rows'.
         return link
     written = {_in_link(name): _written(method.parameter(name), v) for name, v in settings.items()}
-    if edits := entry.choices_for(method.key).edits:
-        written["edits"] = written_edits(edits)
+    chosen = entry.choices_for(method.key)
+    if chosen.edits:
+        written["edits"] = written_edits(chosen.edits)
     if method.key != methods_on(METHODS[method.key].page)[0]:
         written["method"] = method.key
     if tab.view != Tab.view:
@@ -71,9 +72,9 @@ def of_scene(entry: OpenData, method: Method[Any], settings: Settings) -> dict[s
         written["step"] = str(tab.step)
         if display.inspected is not None:  # The steps work through the clicked row.
             written["row"] = str(display.inspected)
-    if peeked := entry.choices_for(method.key).peeked:
-        written["peeked"] = ",".join(peeked)
-    if entry.choices_for(method.key).as_segments:
+    if chosen.peeked:
+        written["peeked"] = ",".join(chosen.peeked)
+    if chosen.as_segments:
         written["segments"] = "1"
     if display.colour != Display.colour:
         written["colour"] = display.colour
@@ -185,6 +186,11 @@ def _open_data(workspace: Workspace, link: Mapping[str, str]) -> None:
         sources.open_shape(workspace, **sources.shape_recipe(link["shape"]))
 
 
+def _index(text: str, count: int) -> int:
+    """The nearest of `count` rows or columns."""
+    return min(max(int(text), 0), count - 1)
+
+
 def with_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) -> OpenData:
     """`entry` with the settings, tab and display that `link` names."""
     size, width = entry.dataset.size, entry.dataset.X.shape[1]
@@ -193,8 +199,8 @@ def with_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) ->
     marked = link.get("peeked", "").split(",")
     peeked = {name: settings.get(name) for name in marked if method.takes(name)}
     edits = read_edits(link["edits"], size) if "edits" in link else Edits()
-    x, y = (min(max(int(column), 0), width - 1) for column in link.get("columns", "0,1").split(","))
-    row = min(max(int(link["row"]), 0), size - 1) if "row" in link else entry.display.inspected
+    x, y = (_index(column, width) for column in link.get("columns", "0,1").split(","))
+    row = _index(link["row"], size) if "row" in link else entry.display.inspected
     return (
         entry.with_method(method.key, settings=settings, picked_under=None, by_true_labels=peeked)
         .with_method(method.key, as_segments="segments" in link, edits=edits, scene=None)
