@@ -47,9 +47,7 @@ def test_a_port_in_use_gives_way_to_the_next():
         socket.create_server(("127.0.0.1", 0)) as taken,
         serving(port=taken.getsockname()[1]) as server,
     ):
-        deadline = time.monotonic() + 60
-        while "Peakscope is at" not in server.output and time.monotonic() < deadline:
-            time.sleep(0.1)
+        _wait_for("Peakscope is at", server)
         assert f"Port {server.port} is in use" in server.output
         with Caller(server.output.split("Peakscope is at ")[1].split("/ ")[0]) as caller:
             assert len(caller.labels) == load_sample("peaks").size
@@ -66,6 +64,37 @@ def test_an_upload_is_not_written_to_disk_and_ctrl_c_stops_long_work_quietly(tmp
         caller.send("toolbar", name="onward", value=True).wait(until="cancel")
         assert server.interrupt() == 0
         assert server.output.count("\n") <= 2, server.output
+
+
+def test_ctrl_c_is_quiet_when_the_exit_breaks_the_warm_up():
+    script = """
+import atexit, sys, threading
+from pages.parts.server import startup
+from peakscope.cli.main import main
+
+def warm_up():
+    exiting = threading.Event()
+    atexit.register(threading.current_thread().join)
+    atexit.register(exiting.set)
+    print("Warming up", flush=True)
+    exiting.wait()
+    import concurrent.futures
+    concurrent.futures.ThreadPoolExecutor().submit(print)
+
+startup.warm_up = warm_up
+main(sys.argv[1:])
+"""
+    with serving(command=(sys.executable, "-c", script), PYTHONPATH=str(app_folder())) as server:
+        _wait_for("Warming up", server)
+        assert server.interrupt() == 0
+        assert "Traceback" not in server.output
+
+
+def _wait_for(words, server):
+    deadline = time.monotonic() + 120
+    while words not in server.output:
+        assert time.monotonic() < deadline, server.output
+        time.sleep(0.1)
 
 
 def _bytes_written(server):

@@ -106,6 +106,17 @@ def test_blas_gets_its_threads_back_after_the_last_user():
     assert threads() == before
 
 
+def test_work_that_outlasts_the_main_thread_is_finished_without_the_pool():
+    script = """
+import atexit
+from peakscope.runtime.workers import in_parallel
+atexit.register(lambda: print(in_parallel("late", 4, lambda start, _: start, 1)))
+"""
+    environment = os.environ | {"NUMBA_NUM_THREADS": "2"}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
+    assert (done.stdout.strip(), done.stderr) == (b"[0, 1, 2, 3]", b"")
+
+
 def test_the_number_of_threads_changes_no_bit():
     def digest(threads):
         environment = os.environ | {"NUMBA_NUM_THREADS": threads}

@@ -76,7 +76,12 @@ class _Job:
 
     def ask_for_help(self) -> None:
         # The pool's queue may hold a cancelled request for a while, and must not hold the arrays.
-        self.helpers.append(_pool().submit(_Job._help_once, weakref.proxy(self)))
+        try:
+            self.helpers.append(_pool().submit(_Job._help_once, weakref.proxy(self)))
+        except RuntimeError as error:
+            # Python closes every pool when the main thread ends. The caller then works alone.
+            if "shutdown" not in str(error):
+                raise
 
     def _help_once(self) -> None:
         try:

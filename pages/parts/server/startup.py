@@ -31,7 +31,11 @@ async def lifespan(modules: Sequence[str], _: st.App) -> AsyncIterator[None]:
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     listening.set()
-    yield
+    try:
+        yield
+    finally:
+        # The process now exits under the threads that still work. How that breaks them is no news.
+        threading.excepthook = lambda _: None
 
 
 def _in_background(modules: Sequence[str]) -> None:
