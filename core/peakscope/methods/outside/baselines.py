@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from sklearn import cluster, metrics, mixture
+from sklearn import cluster, mixture
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
@@ -17,12 +17,14 @@ from threadpoolctl import threadpool_limits
 from peakscope.data.dataset import Dataset
 from peakscope.geometry.metric import MetricSpace, as_space
 from peakscope.geometry.search.neighbours import neighbours_of
+from peakscope.geometry.silhouette import silhouette_widths
 from peakscope.methods.outside.clusterer import Clusterer
 from peakscope.methods.outside.registering import SEED, as_method
 from peakscope.methods.parameters import Number, Settings
 from peakscope.runtime.arrays import Floats
 from peakscope.runtime.progress import tracked
 from peakscope.runtime.sampling import sampled_rows
+from peakscope.runtime.stages import remembering
 from peakscope.runtime.workers import serial_blas
 
 _CENTRE_WORK = 10**8  # rows × features × clusters
@@ -92,13 +94,15 @@ def _threads_for(step_work: int) -> Iterator[None]:
 
 
 def _likeliest_count(X: Floats) -> int:
+    """The count at which k-means has the best silhouette (Rousseeuw, 1987)."""
     sample = X[sampled_rows(len(X), _LEAST_SAMPLE)]
+    space, scores = as_space(sample, "euclidean"), {1: -1.0}
     most = min(_MOST_GUESSED, math.isqrt(len(np.unique(sample, axis=0))))
-    scores = {1: 0.0}
-    with _threads_for(sample.size * most):
+    with _threads_for(sample.size * most), remembering():
         for count in tracked("Counting clusters", range(2, most + 1)):
             labels = cluster.KMeans(count, n_init=2, random_state=0).fit_predict(sample)
-            scores[count] = metrics.calinski_harabasz_score(sample, labels)
+            if found := silhouette_widths(space, labels):
+                scores[count] = float(found[1].mean())
     return max(scores, key=scores.__getitem__)
 
 
@@ -150,7 +154,7 @@ _COUNTED = {"n_clusters": _likeliest_count}
 _COUNT = _rows_number(
     "n_clusters",
     "Clusters",
-    "The number of clusters. Left unset, the Calinski–Harabasz index of k-means chooses it.",
+    "The number of clusters. Left unset, the silhouette of k-means chooses it.",
     low=1,
     default=None,
 )
