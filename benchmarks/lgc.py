@@ -52,7 +52,7 @@ def rows() -> Iterator[Row]:
     for name, (X, y) in graph_inputs.inputs():
         shown = three_a_class(y)
         seconds, peer = fastest({by: partial(f, X, shown) for by, f in peers.items()})
-        ours = best_time(partial(LGC(k=10).fit, X, shown))
+        ours = best_time(partial(LGC(alpha=0.99, k=10).fit, X, shown))
         found.append(Row(f"LGC, {name}", peer, seconds, ours, 1))
         yield found[-1]
         curve = best_time(partial(alpha_curve, Dataset(X, np.where(shown < 0, np.nan, shown))))

@@ -46,6 +46,27 @@ def test_docstring_example():
     assert not failed
 
 
+def test_alpha_rises_only_where_few_labels_must_cover_a_plane():
+    X, y = make_moons(5000, noise=0.12, random_state=0)
+    few = np.where(np.arange(5000) < 6, y, -1)
+    chosen, papers = LGC().fit(X, few), LGC(alpha=0.99).fit(X, few)
+    assert chosen.alpha_ == 0.999
+    assert np.mean(chosen.transduction_ == y) > np.mean(papers.transduction_ == y)
+    assert LGC().fit(X, np.where(np.arange(5000) < 600, y, -1)).alpha_ == 0.99
+    assert LGC(sigma=0.1).fit(X, few).alpha_ == 0.99
+    wide = np.hstack([X, np.random.default_rng(0).normal(size=(5000, 6))])
+    assert LGC().fit(wide, few).alpha_ == 0.99
+
+
+def test_the_chosen_alpha_is_stated_and_gives_the_same_result_when_set():
+    dataset = Dataset(MOONS, SIDE)
+    automatic, (swept, _) = METHOD.run(dataset), METHOD.run_many(dataset, [{}, {"alpha": 0.5}])
+    explicit = METHOD.run(dataset, alpha=automatic.chosen["alpha"])
+    assert "alpha" not in explicit.chosen
+    np.testing.assert_array_equal(automatic.distributions, explicit.distributions)
+    np.testing.assert_allclose(swept.distributions, explicit.distributions)
+
+
 def test_the_published_moons():
     def accuracy(**settings):
         return np.mean(
@@ -172,7 +193,7 @@ def test_changing_a_label_reuses_the_factor(monkeypatch):
 @pytest.mark.parametrize("steps", [0, 1, 16, 37])
 def test_the_iteration_can_be_watched(steps):
     result = METHOD.run(Dataset(MOONS, np.where(FEW < 0, np.nan, FEW)))
-    exact = graphs.lgc_iteration(result.graph.affinity.toarray(), FEW, 0.99, steps)
+    exact = graphs.lgc_iteration(result.graph.affinity.toarray(), FEW, result.alpha, steps)
     state = result.after_steps(steps)
     np.testing.assert_allclose(state.distributions, graphs.shares(exact))
     assert np.array_equal(state.labels < 0, ~exact.any(axis=1))

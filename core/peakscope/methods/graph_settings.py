@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from peakscope.data.dataset import Dataset
+from peakscope.geometry.graph.dimension import squared
 from peakscope.geometry.graph.edges import (
     USUAL_K,
     all_edges,
@@ -14,7 +15,7 @@ from peakscope.geometry.graph.edges import (
     neighbour_lists,
 )
 from peakscope.geometry.graph.similarity import Graph, gaussian_graph, local_graph
-from peakscope.geometry.graph.weights import squared, usual_k
+from peakscope.geometry.graph.weights import usual_k
 from peakscope.geometry.metric import MetricSpace
 from peakscope.geometry.search.distinct import distinct_points
 from peakscope.methods.contract import Result

@@ -9,6 +9,7 @@ from peakscope.data.errors import counted
 from peakscope.geometry.embedding.neighbour_map import neighbour_map
 from peakscope.geometry.embedding.projection import principal_components
 from peakscope.geometry.embedding.reduction import is_wide, reduced
+from peakscope.geometry.graph.dimension import FLAT_AXES
 from peakscope.methods.metric_space import metric_space
 from peakscope.methods.parameters import Choice
 from peakscope.runtime.arrays import Floats
@@ -29,7 +30,6 @@ SPACE = Choice(
 Reliance = Literal["density", "graph", "coordinates"]
 """What a method reads from the rows, which decides the space that suits it."""
 
-_MOST_DRAWABLE_FEATURES = 3
 _FEWEST_TO_EMBED = 50
 _FAITHFUL_VARIANCE = 0.8
 _MOST_FOR_EXACT_GRAPH = 100_000
@@ -62,7 +62,7 @@ def spaces_for(dataset: Dataset) -> tuple[str, ...]:
 
 def automatic_space(dataset: Dataset, relies_on: Reliance) -> str:
     """The space that "auto" stands for. It reads only the shape of the data, and takes no time."""
-    if dataset.kind != "points" or dataset.X.shape[1] <= _MOST_DRAWABLE_FEATURES:
+    if dataset.kind != "points" or dataset.X.shape[1] <= FLAT_AXES:
         return FEATURES
     if relies_on == "density" and dataset.size >= _FEWEST_TO_EMBED:
         return EMBEDDING

@@ -17,12 +17,11 @@ from peakscope.evaluation.suggest.candidates import (
 )
 from peakscope.evaluation.suggest.usefulness import MOST_SEGMENTS, flags_of, is_table, is_useful
 from peakscope.evaluation.suggest.verdict import verdict
-from peakscope.geometry.embedding.projection import principal_components
+from peakscope.geometry.graph.dimension import is_flat
+from peakscope.methods.metric_space import metric_space
 from peakscope.runtime.arrays import Flags, Floats
 from peakscope.runtime.stages import stage
 
-DRAWABLE = 3
-_FLAT_VARIANCE = 0.99
 _FEW_SEGMENTS = 6
 _SEGMENTS = Candidates(CLOUDS.views, tuple(range(2, MOST_SEGMENTS + 1)))
 
@@ -49,7 +48,7 @@ def cluster_ranking(dataset: Dataset) -> Ranking | None:
     """None if no method finds two clusters."""
     if dataset.kind == "distances":
         trials, judge = DISTANCES, merit.as_shapes
-    elif _is_flat(dataset.X):
+    elif not flags_of(dataset.X).size and is_flat(metric_space(dataset, {})):
         trials, judge = SHAPES, merit.as_shapes
     else:
         trials, judge = CLOUDS, merit.as_clouds
@@ -74,15 +73,6 @@ def segment_ranking(dataset: Dataset) -> Ranking | None:
     few = compact & [each.count <= _FEW_SEGMENTS for each in candidates]
     allowed = next(choice for choice in (few, compact, useful) if choice.any())
     return _ranking(candidates, merit.as_segments(dataset, candidates), allowed)
-
-
-def _is_flat(X: Floats) -> bool:
-    """Whether the rows are measurements that a picture shows whole, if only at an angle."""
-    if flags_of(X).size:
-        return False
-    if X.shape[1] <= DRAWABLE:
-        return True
-    return sum(principal_components(X, DRAWABLE).explained) > _FLAT_VARIANCE
 
 
 def _wants_segments(dataset: Dataset, ranking: Ranking) -> bool:

@@ -11,13 +11,13 @@ from peakscope.data.errors import counted
 from peakscope.evaluation.matching import agreement
 from peakscope.evaluation.suggest.extension import fitted_rows, nearest_fitted, sample_of
 from peakscope.evaluation.suggest.ranking import (
-    DRAWABLE,
     Ranked,
     Ranking,
     cluster_ranking,
     segment_ranking,
 )
 from peakscope.evaluation.suggest.verdict import Evidence, has_no_groups, verdict
+from peakscope.geometry.graph.dimension import FLAT_AXES
 from peakscope.methods.parameters import Settings
 from peakscope.methods.registry import method_named
 from peakscope.runtime.arrays import Ints
@@ -140,7 +140,7 @@ def _refuse_bags(dataset: Dataset) -> None:
 
 
 def _sampled_rows(dataset: Dataset) -> Ints:
-    most = _RANKED_ROWS if dataset.X.shape[1] <= DRAWABLE else _RANKED_WIDE_ROWS
+    most = _RANKED_ROWS if dataset.X.shape[1] <= FLAT_AXES else _RANKED_WIDE_ROWS
     return sampled_rows(dataset.size, most)
 
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from peakscope.geometry.graph.dimension import squared
 from peakscope.geometry.graph.edges import USUAL_K, Edges, with_bridges
-from peakscope.geometry.graph.weights import SHARPNESS, local_weights, squared
+from peakscope.geometry.graph.weights import SHARPNESS, local_weights
 from peakscope.geometry.metric import MetricSpace
 from peakscope.geometry.search.distinct import Distinct
 from peakscope.geometry.search.neighbours import neighbours_of

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from peakscope.geometry.graph.dimension import is_many_dimensional, squared
 from peakscope.geometry.graph.edges import USUAL_K, Edges, neighbour_lists
 from peakscope.geometry.metric import MetricSpace
-from peakscope.geometry.search.neighbours import neighbours_of
 from peakscope.runtime.arrays import Flags, Floats
-from peakscope.runtime.sampling import sampled_rows
-from peakscope.runtime.stages import stage
 
 SHARPNESS = 4.0
 _ODD_RATIO = 3
@@ -18,7 +16,6 @@ _REGULARISATION = 0.01
 _FAINT = 1e-6
 _MOST_DENSITY_RATIO = 1e3
 _LEAST_K, _MANY_DIMENSIONS_K = 7, 15
-_MANY_DIMENSIONS, _DIMENSION_ROWS = 3.5, 300
 _BALANCING_ROUNDS = 5
 
 
@@ -32,23 +29,6 @@ class LocalWeights:
     weight: Floats
     width: Floats
     faint: Flags
-
-
-def squared(space: MetricSpace, distance: Floats) -> Floats:
-    """The D in exp(−D / 2σ²): the squared distance, or under cosine 1 − cos itself."""
-    return distance if space.metric == "cosine" else distance * distance
-
-
-@stage
-def is_many_dimensional(space: MetricSpace) -> bool:
-    """Whether neighbours spread in more than three directions (Levina & Bickel, NIPS 2004)."""
-    few_features = space.metric != "precomputed" and space.points.shape[1] < _MANY_DIMENSIONS
-    if few_features or space.size <= USUAL_K:
-        return False
-    queries = space.points[sampled_rows(space.size, _DIMENSION_ROWS)]
-    apart = squared(space, neighbours_of(space, queries, USUAL_K + 1).distance[:, 1:])
-    logs = np.log(apart[apart[:, 0] > 0]) / 2
-    return bool(len(logs) and _MANY_DIMENSIONS * np.mean(logs[:, -1:] - logs[:, :-1]) < 1)
 
 
 def usual_k(space: MetricSpace) -> int:

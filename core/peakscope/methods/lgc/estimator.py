@@ -25,13 +25,16 @@ class LGC(ClassifierMixin, MethodEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    alpha : float in (0, 1), default 0.99
-        Try 0.9, 0.99 and 0.999. Nearer 1, labels travel further along their clusters.
+    alpha : float in (0, 1), optional
+        Try 0.9, 0.99 and 0.999. Nearer 1, labels travel further along their clusters. By default
+        it is the paper's 0.99, or up to 0.999 where few labels must cover a plane of many points.
     graph, k, sigma, metric, epsilon
         The similarity graph, as for `Spectral`.
 
     Attributes
     ----------
+    alpha_ : float
+        The α that was used.
     classes_ : ndarray of shape (c,)
     transduction_ : ndarray of shape (n,)
         Each row's class; −1 where no label can reach it.
@@ -55,7 +58,7 @@ class LGC(ClassifierMixin, MethodEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        alpha: float = 0.99,
+        alpha: float | None = None,
         graph: str = "knn",
         k: int | None = None,
         sigma: float | None = None,
@@ -88,7 +91,7 @@ class LGC(ClassifierMixin, MethodEstimator):  # type: ignore[misc]
         self.classes_, codes[known] = np.unique(given, return_inverse=True)
         dataset = Dataset(points.X, codes, kind=points.kind)
         result = self._run(METHOD, dataset, labels_per_class=dataset.size)
-        self.transduction_ = self._named(result.labels)
+        self.alpha_, self.transduction_ = result.alpha, self._named(result.labels)
         self.label_distributions_, self.unsure_ = result.distributions, result.spread.unsure
         self.affinity_matrix_ = result.graph.affinity
         self._space, self._k = result.graph.space, self.k or result.chosen.get("k")

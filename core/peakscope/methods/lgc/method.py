@@ -26,6 +26,7 @@ from peakscope.methods.lgc.stages import (
     limit,
     limits,
     most_useful_row,
+    usual_alpha,
 )
 from peakscope.methods.parameters import LabelledRows, Number, Settings
 from peakscope.runtime.arrays import Floats, Ints
@@ -68,7 +69,8 @@ class LGCResult(GraphResult):
 
 def _compute(dataset: Dataset, settings: Settings) -> LGCResult:
     given, built = given_for(dataset, settings), graph_for(dataset, settings)
-    return _result(settings, built, given, limit(built.graph, given, settings["alpha"]))
+    alpha = settings["alpha"] or usual_alpha(built.graph, given)
+    return _result(settings, built, given, alpha, limit(built.graph, given, alpha))
 
 
 def _compute_many(dataset: Dataset, sweep: Sequence[Settings]) -> Iterator[LGCResult]:
@@ -76,13 +78,18 @@ def _compute_many(dataset: Dataset, sweep: Sequence[Settings]) -> Iterator[LGCRe
     for _, group in groupby(sweep, lambda settings: {**settings, "alpha": None}):
         run = list(group)
         given, built = given_for(dataset, run[0]), graph_for(dataset, run[0])
-        spreads = limits(built.graph, given, [settings["alpha"] for settings in run])
-        for settings, spread in zip(run, spreads, strict=True):
-            yield _result(settings, built, given, spread)
+        alphas = [settings["alpha"] or usual_alpha(built.graph, given) for settings in run]
+        spreads = limits(built.graph, given, alphas)
+        for settings, alpha, spread in zip(run, alphas, spreads, strict=True):
+            yield _result(settings, built, given, alpha, spread)
 
 
-def _result(settings: Settings, built: GraphResult, given: Given, spread: Spread) -> LGCResult:
+def _result(
+    settings: Settings, built: GraphResult, given: Given, alpha: float, spread: Spread
+) -> LGCResult:
     chosen, notes = dict(built.chosen), built.notes
+    if settings["alpha"] is None:
+        chosen["alpha"] = alpha
     if settings["labels_per_class"] is None and given.per_class:
         chosen["labels_per_class"] = given.per_class
     if unreached := np.count_nonzero(spread.labels < 0):
@@ -102,7 +109,7 @@ def _result(settings: Settings, built: GraphResult, given: Given, spread: Spread
         class_names=given.class_names,
         graph=built.graph,
         given=given,
-        alpha=settings["alpha"],
+        alpha=alpha,
         spread=spread,
     )
 
@@ -120,8 +127,8 @@ METHOD = Method(
             name="alpha",
             label="Spread α",
             effect="How much a row listens to its neighbours rather than to its own label. Near "
-            "1, labels travel along whole clusters; lower, each row follows the nearest label.",
-            default=0.99,
+            "1, labels travel along whole clusters; lower, each row follows the nearest label. "
+            "Left unset, it is 0.99, or higher where labels lie far apart.",
             span=lambda *_: (0.01, 0.999),
             high=1,
             low_open=True,

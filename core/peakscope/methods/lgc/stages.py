@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from peakscope.geometry.graph.dimension import is_flat
 from peakscope.geometry.graph.similarity import Graph
 from peakscope.linalg.spreading import (
     Scores,
@@ -19,6 +20,8 @@ from peakscope.runtime.arrays import Flags, Floats, Ints
 from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import stage
 
+_PAPERS_ALPHA, _HIGHEST_ALPHA = 0.99, 0.999
+_STEPS_A_NEIGHBOURHOOD = 100
 _LEAST_SCORE = 1e-300
 _SURE_SHARE = 2 / 3  # Twice as much as all other classes together.
 _TRUST_IN_FAINT_EDGES = 0.01
@@ -50,6 +53,21 @@ class Spread:
     def unsure(self) -> Flags:
         """The rows that are unreached, cut off, or torn between classes."""
         return self.cut_off | (self.confidence < _SURE_SHARE)
+
+
+def usual_alpha(graph: Graph, given: Given) -> float:
+    """The paper's α, or a higher one where the way from one label to the next is long.
+
+    A label walks about 1 / (1 − α) steps. In a plane it needs steps in proportion to the number
+    of neighbourhoods that it must cover. In many dimensions every point is a few steps away.
+    """
+    if isinstance(graph.widths, float) or not is_flat(graph.space):
+        return _PAPERS_ALPHA
+    size = graph.space.size
+    covered = len(given.rows) * len(graph.weight) / size**2  # By the labels' own neighbourhoods.
+    # Rounded, so that one more label seldom needs a new factorisation.
+    alpha = round(1 - covered / _STEPS_A_NEIGHBOURHOOD, 3)
+    return min(max(alpha, _PAPERS_ALPHA), _HIGHEST_ALPHA)
 
 
 def _sources(graph: Graph, given: Given) -> tuple[Ints, Floats]:

@@ -2,12 +2,10 @@
 
 import numpy as np
 
+from peakscope.geometry.graph.dimension import is_flat
 from peakscope.geometry.graph.similarity import Graph
 from peakscope.geometry.graph.spectrum import rough_eigenvalues
-from peakscope.geometry.graph.weights import squared
-from peakscope.geometry.metric import MetricSpace
 from peakscope.geometry.search.distinct import distinct_points
-from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
 
 # The highest automatic count, by number of rows: small data has few clusters, large data is slow.
@@ -15,7 +13,6 @@ _SURVEYS = ((2000, 35), (20_000, 72), (300_000, 48), (np.inf, 23))
 _POINTS_A_CLUSTER, _FEW_VALUES, _MOST_PIECES = 4, 10, 100
 _CRUMB_SHARE, _CRUMB_POINTS = 1 / 400, 5
 _ZERO = 1e-12
-_FLAT_AXES, _FLAT_SHARE, _POINTS_FOR_AXES = 3, 0.99, 150
 
 
 @stage
@@ -41,21 +38,8 @@ def clearest_count(graph: Graph) -> int:
     if values[-1] == _ZERO:  # Crumbs fill the survey.
         return max(2, islands)
     counts, last, following = np.arange(2, len(values)), values[1:-1], values[2:]
-    if _is_flat(graph.space):
+    if is_flat(graph.space):
         clarity = (1 - last / following) * np.cbrt(counts)
     else:
         clarity = (np.sqrt(following) - np.sqrt(last)) * np.sqrt(counts)
     return int(counts[clarity.argmax()])
-
-
-@stage
-def _is_flat(space: MetricSpace) -> bool:
-    """Whether three axes hold nearly all the variance, by classical scaling of a sample."""
-    if space.points.shape[1] <= _FLAT_AXES:
-        return True
-    sample = space.subset(sampled_rows(space.size, _POINTS_FOR_AXES))
-    products = -squared(sample, sample.block(0, sample.size))
-    products -= products.mean(axis=0)
-    products -= products.mean(axis=1, keepdims=True)
-    variances = np.maximum(np.linalg.eigvalsh(products), 0)
-    return bool(variances[-_FLAT_AXES:].sum() >= _FLAT_SHARE * variances.sum())
