@@ -8,7 +8,7 @@ from python_calamine import CalamineWorkbook
 
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import DataError
-from peakscope.data.export import FORMATS, export, export_table
+from peakscope.data.export import FORMATS, export, export_notes, export_table
 
 TEXT = (
     "id,地区,a,=b,cluster\n007,北京,-1.5,10,x\n008,=1+1,,20,y\n"
@@ -74,3 +74,9 @@ def test_data_that_was_not_read_and_plain_tables():
 def test_too_many_rows_for_a_sheet():
     with pytest.raises(DataError, match="at most"):
         export_table({"a": np.zeros(2**20)}, "xlsx")
+
+
+def test_the_note_on_guarded_cells_counts_our_own_columns(opened):
+    data, added = opened("a,b\n1.5,2\n2.5,1\n"), {"cluster_name": ["=x", "plain"]}
+    assert export_notes(data, "csv") == export_notes(data, "xlsx", added) == []
+    assert "1 cell, such as “=x”" in export_notes(data, "csv", added)[0]

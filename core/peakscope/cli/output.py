@@ -56,7 +56,7 @@ def write_table(dataset: Dataset, added: Mapping[str, ArrayLike], out: Path | No
     form = _format_of(out) if out else "csv"
     with progress_bar():
         content = export(dataset, added, form)
-    for note in export_notes(dataset, form):
+    for note in export_notes(dataset, form, added):
         say(note)
     for name in added:
         if dataset.table and name in dataset.table:

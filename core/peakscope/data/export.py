@@ -69,11 +69,16 @@ def export_table(columns: Mapping[str, ArrayLike], form: str = "csv") -> bytes:
     )
 
 
-def export_notes(dataset: Dataset, form: str) -> list[str]:
+def export_notes(
+    dataset: Dataset, form: str, added: Mapping[str, ArrayLike] | None = None
+) -> list[str]:
     """What to tell whoever takes the export: the cells that `form` does not hold as they were."""
     from peakscope.data.writing.text import guarded_cells
 
-    if form != "csv" or dataset.table is None or not (cells := guarded_cells(dataset.table)):
+    if form != "csv":
+        return []
+    ours = [_our_column(name, values, form) for name, values in (added or {}).items()]
+    if not (cells := guarded_cells([*(dataset.table.columns if dataset.table else ()), *ours])):
         return []
     return [
         f"So that no spreadsheet runs them as formulas, the CSV file has an apostrophe before "

@@ -127,7 +127,9 @@ class Column:
     @cached_property
     def whole(self) -> bool:
         """Whether it holds whole numbers only."""
-        return self.numbers is not None and is_whole(self.numbers[:50]) and is_whole(self.numbers)
+        if self.numbers is None or (len(self.numbers) and float(self.numbers[0]) % 1 > 0):
+            return False  # The first cell settles most columns, and a table may have thousands.
+        return is_whole(self.numbers[:50]) and is_whole(self.numbers)
 
     @cached_property
     def bounds(self) -> tuple[float, float]:

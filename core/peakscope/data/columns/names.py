@@ -34,11 +34,12 @@ ID = _names(
     + r"|index|idx|no\.|(?-i:No)|nr\.?|#|row|names?|unnamed: \d+(\.\d+)?|__index_level_\d+__"
     + r"|\.\.\.1|.*(编号|序号|学号|代码|名称|姓名)"
 )
-# An id only if no value comes twice.
+# An id only if no value comes twice, or each fills one run of rows.
 KEY = _names(
     _ending("no\\.?|nb?r\\.?|key|code|ref|mrn")
     + r"|.*(#|num(ber|mer)?)"
-    + r"|(cust(omer)?|client|account|member|user|patient|order|invoice|respondent)(id|no)?"
+    + r"|(cust(omer)?|client|account|member|user|patient|order|invoice|respondent|subject"
+    + r"|participant|individual|person)(id|no)?"
 )
 DATE = _names(
     _ending("date|datetime|timestamp")

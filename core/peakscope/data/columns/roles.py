@@ -10,7 +10,7 @@ import numpy as np
 from peakscope.data.columns import conventions, names
 from peakscope.data.columns.types import holds_classes, is_code, is_free_text
 from peakscope.data.errors import AmbiguousError
-from peakscope.data.table import Column, ColumnType, Role, Table
+from peakscope.data.table import Column, ColumnType, Role, Table, stem
 
 Guess = tuple[Role, str]
 
@@ -19,6 +19,7 @@ _FEWEST_ROWS, _MOST_CATEGORIES, _MOSTLY, _SERIAL = 10, 50, 0.9, 10_000
 _CALENDARS = ((1850, 2050), (36_526, 47_848), (19_000_101, 20_501_231))
 _NAMED_YEARS = ((1000, 2200),)
 _MOST_OUTCOMES = 3
+_EXPECTED_TIES, _EIGHT_DIGITS = 10, 1e7
 _WEAK_NAME = len(names.LABELS) - 1
 
 
@@ -45,6 +46,18 @@ class Context:
     @cached_property
     def n_numeric(self) -> int:
         return sum(column.numbers is not None for column in self.table.own)
+
+    @cached_property
+    def first_numeric(self) -> Column | None:
+        """Row numbers under a blank corner aside."""
+        named = (column for column in self.table.own if column.name != "column 1")
+        return next((column for column in named if column.numbers is not None), None)
+
+    @cached_property
+    def readings(self) -> str | None:
+        """The stem of the table's many numbered readings, if it has them."""
+        own = self.table.own
+        return stem(own[len(own) // 2].name) if self.table.is_series else None
 
 
 def guessed_bag(table: Table) -> tuple[Column, Column | None, str] | None:
@@ -102,11 +115,31 @@ def _is_named_as_classes(column: Column, context: Context) -> bool:
 
 
 def _is_named_as_an_id(column: Column, _: Context) -> bool:
-    is_amount = column.values.dtype.kind == "f" and not column.whole
-    if names.ID.fullmatch(column.name):
-        return not is_amount or column.name.lower().rstrip("#").endswith("id")
-    is_key = not is_amount and names.KEY.fullmatch(column.name) and column.is_unique
-    return bool(is_key) and len(column.values) >= _FEWEST_ROWS
+    if column.values.dtype.kind == "f" and not column.whole:
+        return column.name.lower().rstrip("#").endswith("id") and bool(
+            names.ID.fullmatch(column.name)
+        )
+    is_key = names.KEY.fullmatch(column.name) and len(column.levels) >= _FEWEST_ROWS
+    is_key = is_key and (column.is_unique or (column.whole and conventions.is_grouped(column)))
+    return bool(is_key or names.ID.fullmatch(column.name))
+
+
+def _is_key(column: Column, context: Context) -> bool:
+    """The first numbers never repeat, though measurements so close would; or are of one length."""
+    if column is not context.first_numeric or not column.whole or context.n_numeric < 3:
+        return False
+    if not context.has_header or context.table.is_series or _is_axis(column, context.table):
+        return False
+    (low, high), count = column.bounds, len(column.values)
+    is_dense = count - 1 <= high - low < count**2 / 2 / _EXPECTED_TIES
+    is_long = low >= _EIGHT_DIGITS and len(f"{low:.0f}") == len(f"{high:.0f}")
+    is_plain = context.types[column.name] == "number" and not _is_date_or_year(column, context)
+    return (is_dense or is_long) and is_plain and count >= _FEWEST_ROWS and column.is_unique
+
+
+def _is_axis(column: Column, table: Table) -> bool:
+    """R calls its row numbers X."""
+    return bool(names.COORDINATE.fullmatch(column.name) and (column.name != "X" or table.find("y")))
 
 
 def _names_the_rows(column: Column, context: Context) -> bool:
@@ -122,9 +155,8 @@ def _numbers_the_rows(column: Column, context: Context) -> bool:
         return False
     if is_first and table.named and column.name == "column 1":  # A header with a blank corner.
         return True
-    is_axis = names.COORDINATE.fullmatch(column.name) and (column.name != "X" or table.find("y"))
     is_phone = str(column.values[0]).startswith("+")
-    if is_axis or is_phone or count < _FEWEST_ROWS or context.n_numeric < 3:
+    if _is_axis(column, table) or is_phone or count < _FEWEST_ROWS or context.n_numeric < 3:
         return False
     rises = is_first and context.has_header and (column.numbers[1:] > column.numbers[:-1]).all()
     return bool(rises or (np.ptp(column.bounds) == count - 1 and column.is_unique))
@@ -197,6 +229,7 @@ ID_RULES: tuple[Rule, ...] = (
     (_is_named_as_an_id, "named as an id is"),
     (_names_the_rows, "a different name in nearly every row"),
     (_numbers_the_rows, "numbers the rows"),
+    (_is_key, "whole numbers that never repeat, as a key's do"),
     (_is_serial_number, "serial numbers, which dwarf every measurement"),
 )
 DESCRIBING_RULES: tuple[Rule, ...] = (
@@ -218,6 +251,18 @@ def _first_rule(rules: tuple[Rule, ...], column: Column, context: Context) -> st
     return next((reason for holds, reason in rules if holds(column, context)), None)
 
 
+def _id_reason(column: Column, context: Context) -> str | None:
+    reason = _first_rule(ID_RULES, column, context)
+    return None if reason and names.NO_ID.fullmatch(column.name) else reason
+
+
+def _is_inner_reading(column: Column, context: Context) -> bool:
+    """No rule holds for gene_2 to gene_9999, unless one is empty, and they are slow to ask."""
+    own, is_number = context.table.own, context.types[column.name] == "number"
+    is_inner = is_number and stem(column.name) == context.readings and own[0] != column != own[-1]
+    return is_inner and column.name not in context.table.beside and not column.missing.all()
+
+
 def guessed_roles(
     free: list[Column], context: Context, guess_ids: bool, use_words: bool | None
 ) -> dict[str, Guess]:
@@ -226,12 +271,13 @@ def guessed_roles(
     is_alone = len(free) == 1 and free[0].name not in context.table.beside
     for column in free:
         is_reading = context.table.is_matrix and column.name not in context.table.beside
-        is_id = guess_ids and not names.NO_ID.fullmatch(column.name)
         if column.mark in ("id", "describes", "feature") or is_reading:
             guesses[column.name] = column.mark or "feature", "the file says so"
-        elif is_id and not is_alone and (reason := _first_rule(ID_RULES, column, context)):
+        elif is_alone or _is_inner_reading(column, context):
+            continue
+        elif guess_ids and (reason := _id_reason(column, context)):
             guesses[column.name] = "id", reason
-        elif not is_alone and (reason := _first_rule(DESCRIBING_RULES, column, context)):
+        elif reason := _first_rule(DESCRIBING_RULES, column, context):
             guesses[column.name] = "describes", reason
     rest = {c: context.types[c.name] for c in free if c.name not in guesses}
     flags = [c for c, found in rest.items() if found == "flag" and c.values.dtype == object]

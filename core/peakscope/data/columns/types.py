@@ -48,7 +48,8 @@ def is_code(column: Column, table: Table) -> bool:
     """Named as a postal code or the like; long numbers of one length; or written as 007 or +15."""
     low, high = column.bounds if column.whole else (0, 0)
     if names.CODE.fullmatch(column.name):
-        return column.numbers is None or low >= _LEAST_CODE or "version" in column.name.lower()
+        has_digits = any(map(str.isdigit, "".join(_words(column))))  # "phone" may name a brand.
+        return has_digits or low >= _LEAST_CODE or "version" in column.name.lower()
     if low >= _TEN_DIGITS:  # Phones and time stamps. Amounts this large differ in length.
         return low >= _LEAST_LONG_ID or (table.named and len(f"{low:.0f}") == len(f"{high:.0f}"))
     is_written = column.numbers is not None and column.values.dtype == object

@@ -19,11 +19,10 @@ from peakscope.data import limits
 from peakscope.data.errors import DataError, listed
 from peakscope.data.formats.arff import arff_table
 from peakscope.data.formats.isolation import parse_apart
+from peakscope.data.formats.records import json_table
 from peakscope.data.formats.sheets import Sheet
-from peakscope.data.formats.text.decoding import decoded
 from peakscope.data.formats.text.grid import table_of
 from peakscope.data.formats.text.lines import text_table
-from peakscope.data.formats.typed import json_table
 from peakscope.data.reading import Reading
 from peakscope.data.table import Column, Table, as_text
 
@@ -121,7 +120,7 @@ def read(name: str, content: bytes) -> ParsedFile:
     if form == "ARFF":
         return ParsedFile(name, digest, {"data": arff_table(content)})
     if form == "JSON":
-        return ParsedFile(name, digest, {"data": json_table(decoded(content, None)[0])})
+        return ParsedFile(name, digest, {"data": json_table(content)})
     parsed, notes = parse_apart(form, content)
     if not parsed:
         raise DataError(" ".join(["The file holds no data that can be read.", *notes]))

@@ -45,13 +45,9 @@ def _of_one_kind(values: Sequence[Any]) -> Any:
         return _as_strings(values)
 
 
-def _is_nested(*values: Any) -> bool:
-    return any(isinstance(value, list | dict) for value in values)
-
-
 def _as_strings(values: Sequence[Any]) -> Any:
     def text(value: Any) -> str:
-        is_nested = _is_nested(value)
+        is_nested = isinstance(value, list | dict)
         return json.dumps(value, default=str, ensure_ascii=False) if is_nested else as_text(value)
 
     return pa.array([None if value is None else text(value) for value in values], pa.string())
@@ -158,31 +154,6 @@ def table_of_cells(titles: Sequence[str], cells: Sequence[Any], index: Sequence[
 def table_of_arrow(table: Any) -> Table:
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])
     return table_of_cells(table.column_names, table.columns, index)
-
-
-def json_table(text: bytes) -> Table:
-    """A list of records, or one record a line."""
-    try:
-        is_list = text.lstrip().startswith(b"[")
-        records = (
-            json.loads(text)
-            if is_list
-            else [json.loads(line) for line in text.split(b"\n") if line.strip()]
-        )
-    except (ValueError, RecursionError):
-        records = None
-    if (
-        not records
-        or not all(isinstance(record, dict) for record in records)
-        or (len(records) == 1 and not is_list and _is_nested(*records[0].values()))
-    ):
-        raise DataError(
-            "This JSON is neither a list of records nor one record a line, or it is cut short. "
-            "Save the table in one of those forms, or as CSV."
-        )
-    titles = list(dict.fromkeys(key for record in records for key in record))
-    check_table(len(records), len(titles))
-    return table_of_cells(titles, [cells_of([record.get(t) for record in records]) for t in titles])
 
 
 def of_one_type(cells: Any) -> Any:

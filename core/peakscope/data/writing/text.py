@@ -2,6 +2,7 @@
 
 import codecs
 import io
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from peakscope.data.formats.typed import is_numeric, text_of
-from peakscope.data.table import Table
+from peakscope.data.table import Column, Table
 from peakscope.runtime.progress import report, tracked
 
 _BLOCK_CELLS = 2**19
@@ -23,7 +24,7 @@ _SIGNED_NUMBER = r"^[+-][\d.,]+([eE][+-]?\d+)?%?$"
 def write_csv(out: io.BytesIO, table: Table) -> None:
     table = table.spread()
     columns = [_guarded(column.cells) for column in tracked("Writing the table", table.columns)]
-    cells = pa.table(columns, _guarded(_headings(table)).to_pylist())
+    cells = pa.table(columns, _guarded(_headings(table.columns)).to_pylist())
     out.write(codecs.BOM_UTF8)  # Without it Excel takes the text for the local encoding.
     step = max(1, _BLOCK_CELLS // len(columns))
     with pyarrow.csv.CSVWriter(out, cells.schema) as writer:
@@ -32,15 +33,15 @@ def write_csv(out: io.BytesIO, table: Table) -> None:
             writer.write(cells[start : start + step])
 
 
-def guarded_cells(table: Table) -> list[str]:
+def guarded_cells(columns: Sequence[Column]) -> list[str]:
     """The cells that get an apostrophe in front."""
-    words = [c.cells for c in table.columns if c.values.dtype == object and c.vectors is None]
-    texts = [_headings(table), *map(text_of, words)]
+    words = [c.cells for c in columns if c.values.dtype == object and c.vectors is None]
+    texts = [_headings(columns), *map(text_of, words)]
     return [cell for cells in texts for cell in cells.filter(_is_formula(cells)).to_pylist()]
 
 
-def _headings(table: Table) -> Any:
-    return pa.array([column.heading or column.name for column in table.columns], pa.string())
+def _headings(columns: Sequence[Column]) -> Any:
+    return pa.array([column.heading or column.name for column in columns], pa.string())
 
 
 def _is_formula(cells: Any) -> Any:

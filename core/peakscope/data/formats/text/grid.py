@@ -15,10 +15,11 @@ from peakscope.data.formats.text.margins import (
     column_names,
     footer_rows,
     header_rows,
-    orange_marks,
+    states_the_size,
     with_other_levels,
 )
 from peakscope.data.formats.text.numbers import decimal_marks, is_number, typed_block
+from peakscope.data.formats.text.orange import Marks, orange_marks, orange_rows
 from peakscope.data.formats.text.totals import total_rows
 from peakscope.data.formats.typed import cells_of
 from peakscope.data.limits import check_table
@@ -52,8 +53,9 @@ def table_of(
     # The columns at either end say enough about a wide table.
     edges = [*columns[:_EDGE_COLUMNS], *columns[_EDGE_COLUMNS:][-_EDGE_COLUMNS:]]
     lead = _preamble_rows(edges)
-    header = reading.header
-    header = lead + header_rows(_rows(edges, lead, lead + _TOP_ROWS)) if header is None else header
+    top = _rows(edges, lead, lead + _TOP_ROWS)
+    declaring = 0 if reading.literal else orange_rows(top)
+    header = lead + (declaring or header_rows(top)) if reading.header is None else reading.header
     bottom = _rows(edges, max(header, count - 10), count)
     footer = footer_rows(bottom) if reading.footer is None else reading.footer
     if header + footer >= count:
@@ -63,15 +65,18 @@ def table_of(
     )
     first = lead if lead < header and not reading.literal else 0
     heading = _rows(columns, first, min(header, first + _TOP_ROWS))
-    headings = column_names(heading, len(columns))
-    headings = headings if reading.literal else with_other_levels(headings, heading)
-    titles = [" ".join(cell.split()) for cell in headings]
+    headings, marks = _names(heading, len(columns), count - header, declaring, reading)
+    titles = [" ".join(cell.split()) for cell in [m.name for m in marks] or headings]
     body = [cells.slice(header, count - footer - header) for cells in columns]
     kept = (np.arange(count) if kept is None else kept)[header : count - footer]
-    body, kept = _filtered(body, _other_than_names(body, titles), kept)
     notes = []
     if header > 1:
         notes.append(f"The first {header:,} rows are titles and names, not data.")
+    elif header and not any(titles):
+        notes.append("The first row is a title, not data.")
+    if empty := int(kept[-1] - kept[0]) + 1 - len(kept):
+        notes.append(f"Left out {counted(empty, 'empty row')}.")
+    body, kept = _filtered(body, _other_than_names(body, titles), kept)
     if repeats := count - header - footer - len(body[0]):
         notes.append(f"The names come again in {counted(repeats, 'row')}: not data.")
     mark = "," if decimal == "comma" else "."
@@ -89,10 +94,11 @@ def table_of(
             _with_types(column, cells, kept) for column, cells in zip(found, typed, strict=True)
         ]
     found = [
-        c if c.name == h else replace(c, heading=h) for c, h in zip(found, headings, strict=True)
+        c if h in ("", c.name) else replace(c, heading=h)
+        for c, h in zip(found, headings, strict=True)
     ]
-    for index, (declared, role) in enumerate([] if reading.literal else orange_marks(heading)):
-        found[index] = replace(found[index], declared=declared, mark=role)
+    for index, (_, declared, role) in enumerate(marks):
+        found[index] = replace(found[index], declared=declared or found[index].declared, mark=role)
     filled = tuple(c for c, title in zip(found, titles, strict=True) if title or not _is_empty(c))
     if not filled:
         raise DataError("The file holds no data.")
@@ -105,6 +111,20 @@ def table_of(
         reading, header=header, footer=footer, decimal=decimal, totals=on_totals if totals else None
     )
     return Table(filled, named=any(titles), notes=tuple(notes)), layout
+
+
+def _names(
+    heading: list[Row], width: int, count: int, declaring: int, reading: Reading
+) -> tuple[Row, list[Marks]]:
+    """The header cell of each column, and what else the header says. `count` rows lie below."""
+    if reading.literal:
+        return column_names(heading, width), []
+    if declaring and len(heading) > 1:
+        return heading[0], orange_marks(heading[0], heading[1:declaring])
+    headings = with_other_levels(column_names(heading, width), heading)
+    if states_the_size(headings, count):
+        return [""] * width, []
+    return headings, orange_marks(headings, [])
 
 
 def _preamble_rows(columns: list[Any]) -> int:

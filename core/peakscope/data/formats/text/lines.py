@@ -98,7 +98,7 @@ def _double_quoted(text: str) -> str:
 
 
 def _separator(sample: list[str]) -> str:
-    """The one that gives rows of one width and the most cells that are numbers."""
+    """The one that gives rows of one width and puts most of the text in numbers."""
     lines = [line[:2000] for line in sample[len(sample) // 4 :]]
     # In one column of decimal commas, "4,05" shows that the comma does not part two numbers.
     are_decimals = all(re.fullmatch(r"-?(0|[1-9]\d*)(,\d+)?\s*", line) for line in lines)
@@ -113,13 +113,13 @@ def _separator(sample: list[str]) -> str:
             return 0
         evenness = max(widths.values()) / widths.total() if whole else 1
         cells = [cell.strip() for row in rows[-20:] for cell in row[:20]]
-        numeric = sum(c in NO_NUMBER or (" " not in c and is_number(c)) for c in cells) / len(cells)
+        numbers = [c for c in cells if c in NO_NUMBER or (" " not in c and is_number(c))]
         if separator == "spaces":
-            if max(widths) < 5 and (numeric < 0.3 or evenness < 0.6):
+            if max(widths) < 5 and (len(numbers) < 0.3 * len(cells) or evenness < 0.6):
                 return 0  # Words of one cell.
             if any(re.search(r"[,;|]$|^[,;|]", cell) for cell in cells):
                 return 0.01
-        return (1 + evenness) * (0.2 + numeric)
+        return (1 + evenness) * (0.2 + len(" ".join(numbers)) / len(" ".join(cells)))
 
     merits = {separator: merit(separator) for separator in SEPARATORS}
     return max(merits, key=merits.__getitem__) if any(merits.values()) else "none"

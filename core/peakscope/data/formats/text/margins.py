@@ -6,32 +6,12 @@ import numpy as np
 
 from peakscope.data.columns import names
 from peakscope.data.formats.text.numbers import NO_NUMBER, is_number, number_in
-from peakscope.data.table import ColumnType, Role
 
 Row = list[str]
 
 _UNIT = re.compile(r"[(\[（].*[)\]）]|[%$€°-].?|[kmcµn]?(m|g|s|l)|units?", re.IGNORECASE)
 _INDEX_RUN = 4
 _FEW_WHOLE = 0.3  # The share of measurements that may be whole numbers by chance.
-_ORANGE_TYPES: dict[str, ColumnType] = {
-    "c": "number",
-    "continuous": "number",
-    "d": "category",
-    "discrete": "category",
-    "s": "text",
-    "string": "text",
-    "t": "date",
-    "time": "date",
-}
-_ORANGE_ROLES: dict[str, Role | None] = {
-    "": None,
-    "class": "label",
-    "c": "label",
-    "meta": "describes",
-    "m": "describes",
-    "ignore": "describes",
-    "i": "describes",
-}
 
 
 def _is_word(cell: str) -> bool:
@@ -49,7 +29,8 @@ def _numeric_columns(rows: list[Row]) -> list[int]:
 def header_rows(top: list[Row]) -> int:
     """The rows down to the last that has words over the columns of numbers."""
     numeric = _numeric_columns(top[len(top) // 2 :])
-    if not numeric:
+    # Row numbers under a blank corner, as pandas and R write them, say nothing either.
+    if not numeric or (numeric == [0] and not top[0][0]):
         return _header_rows_over_text(top)
     if levels := _rows_above_an_index(top):
         return levels
@@ -97,23 +78,10 @@ def _rows_above_an_index(top: list[Row]) -> int:
     return start if is_index and start > 1 and all(side[: start - 1]) else 0
 
 
-def orange_marks(header: list[Row]) -> list[tuple[ColumnType | None, Role | None]]:
-    """Each column's type and role, if the second and third header rows are Orange's."""
-    if len(header) < 2 or sum(cell in _ORANGE_TYPES for cell in header[1]) <= len(header[1]) / 2:
-        return []
-    flags = header[2] if len(header) > 2 else [""] * len(header[1])
-    if not all(flag in _ORANGE_ROLES for flag in flags) or set(header[1]) <= {"s", "t", "time"}:
-        return []
-    return [(_ORANGE_TYPES.get(t), _ORANGE_ROLES[f]) for t, f in zip(header[1], flags, strict=True)]
-
-
 def _is_units(row: Row, below: list[Row]) -> bool:
     """A dash stands for no unit, unless the table uses it for missing cells."""
     cells = {cell for cell in row if cell}
-    are_roles = cells <= _ORANGE_ROLES.keys()
-    return (are_roles or all(map(_UNIT.fullmatch, cells))) and not any(
-        cells.intersection(r) for r in below
-    )
+    return all(map(_UNIT.fullmatch, cells)) and not any(map(cells.intersection, below))
 
 
 def _names_a_matrix(row: Row, below: list[Row]) -> bool:
@@ -214,6 +182,11 @@ def column_names(header: list[Row], width: int) -> Row:
     if width > 1 and sum(map(bool, best)) == 1 and best[0]:  # A title, with no names below it.
         return [""] * width
     return best
+
+
+def states_the_size(row: Row, count: int) -> bool:
+    """scikit-learn's files start with their rows, features and classes: 150,4,setosa,…"""
+    return row[:2] == [str(count), str(len(row) - 1)]
 
 
 def with_other_levels(best: Row, header: list[Row]) -> Row:

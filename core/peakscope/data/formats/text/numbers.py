@@ -33,6 +33,7 @@ _NUMBER = re.compile(
     r"(?P<unit> ?(?:[%$€£¥°元]|°[cf]|[kmc]?m|[km]?g|ml|m?s)| [^\W\d][\w/]{0,7})?(?(open)\))",
     re.IGNORECASE,
 )
+_PLAIN = re.compile(r"-?(?:\d{1,20}|(\d{1,20}\.(?:\d\d?|\d{4,20})))")  # 1.234 may be thousands.
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 
 
@@ -75,6 +76,8 @@ def decimal_marks(cells: Iterable[str]) -> Counter[str]:
 
 
 def _number(cell: str, decimal: str) -> float | None:
+    if plain := _PLAIN.fullmatch(cell):  # Most cells, at a tenth of the cost.
+        return float(cell) if decimal == "." or not plain[1] else None
     if not (match := _match(cell)):
         return None
     whole, _, fraction = match["digits"].replace(" ", "").replace("'", "").partition(decimal)
@@ -93,26 +96,33 @@ def _number(cell: str, decimal: str) -> float | None:
 
 def typed_block(titles: Sequence[str], block: Sequence[Any], decimal: str) -> list[Column]:
     """Arrow columns of strings. Many short ones cost far less together, if they are of one kind."""
-    if len(block) > 1:
-        cells = pa.chunked_array([chunk for part in block for chunk in _chunks(part)])
+    if len(block) > 1 and (columns := _typed_together(titles, block, decimal)):
+        return columns
+    return [_typed_column(t, cells, decimal) for t, cells in zip(titles, block, strict=True)]
+
+
+def _typed_together(titles: Sequence[str], block: Sequence[Any], decimal: str) -> list[Column]:
+    """Empty, unless all the columns are numbers or all are words."""
+    cells = pa.chunked_array([chunk for part in block for chunk in _chunks(part)]).combine_chunks()
+    if (numbers := _cast(cells) if decimal == "." else None) is None:
         distinct, codes = _coded(cells)
-        distinct, codes = pc.utf8_trim_whitespace(distinct), codes.reshape(len(block), -1)
-        if not any(map(is_number, distinct[:_SAMPLE].to_pylist())):
-            words = np.array(distinct.to_pylist(), object)
+        cells, codes = pc.utf8_trim_whitespace(distinct), codes.reshape(len(block), -1)
+        if not any(map(is_number, cells[:_SAMPLE].to_pylist())):
+            words = np.array(cells.to_pylist(), object)
             are_words = np.array([word not in NO_NUMBER for word in words])
             if are_words[codes].any(axis=1).all() and not any(map(is_number, words)):
                 rows = zip(titles, words[codes], block, strict=True)
                 return [Column(t, row, None, original=_written(part)) for t, row, part in rows]
-        numbers = _cast(distinct) if decimal == "." else None
-        numbers = _cast_around_gaps(distinct, decimal) if numbers is None else numbers
-        if numbers is not None and not _has_codes(distinct):
-            are_whole = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)
-            rows = zip(titles, numbers[codes], are_whole[codes].all(axis=1), strict=True)
-            columns = [
-                Column.of(t, row.astype(np.int64) if whole else row) for t, row, whole in rows
-            ]
-            return [_with_words(column, part) for column, part in zip(columns, block, strict=True)]
-    return [_typed_column(t, cells, decimal) for t, cells in zip(titles, block, strict=True)]
+        if (numbers := _cast_around_gaps(cells, decimal)) is None:
+            return []
+        numbers = numbers[codes]
+    numbers = numbers.reshape(len(block), -1)
+    if not (numbers > np.floor(numbers)).any(axis=1).all() and _has_codes(cells):
+        return []
+    are_whole = ((numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)).all(axis=1)
+    rows = zip(titles, numbers, are_whole, strict=True)
+    columns = [Column.of(t, row.astype(np.int64) if whole else row) for t, row, whole in rows]
+    return list(map(_with_words, columns, block)) if np.isnan(numbers).any() else columns
 
 
 def _chunks(cells: Any) -> list[Any]:
