@@ -6,7 +6,8 @@ from PIL import Image, ImageDraw
 from pages.parts.server.assets import LESSON_PICTURES
 from pages.parts.shell.course.moving import open_scene
 from pages.parts.shell.course.syllabus import LESSONS
-from pages.parts.shell.page import SettingsPage
+from pages.parts.shell.page.result import ResultPage
+from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.state.results import settings_and_result
 from pages.parts.state.session import Session
 from pages.parts.state.workspace import Workspace
@@ -24,7 +25,7 @@ def page_of(lesson, scene):
     session = Session("", Workspace())
     open_scene(session.workspace, lesson, scene)
     page = SettingsPage.of(method_named(lesson.scenes[scene].method), session)
-    return page.showing(settings_and_result(page.entry, page.method)[1])
+    return ResultPage.showing(page, settings_and_result(page.entry, page.method)[1])
 
 
 def draw_result(pen, page, left):

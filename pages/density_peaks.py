@@ -8,7 +8,9 @@ from pages.parts.figures.charts import series
 from pages.parts.figures.colourings import fading
 from pages.parts.figures.figure import Axis, Figure, Line, Markers, Rule
 from pages.parts.methods.dp import steps
-from pages.parts.shell.page import ResultPage, SettingsPage, chain
+from pages.parts.methods.drawing import chain
+from pages.parts.shell.page.result import ResultPage
+from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.tabs.method_page import method_page
 from peakscope.data.errors import counted

@@ -6,7 +6,7 @@ from pages.parts.figures.charts import series
 from pages.parts.figures.figure import Axis, Figure, Line, Markers
 from pages.parts.methods import labelling
 from pages.parts.methods.lgc import certainty, given_markers, steps
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.session import this_run
 from pages.parts.tabs.method_page import method_page

@@ -10,7 +10,7 @@ from pages.parts.methods.smdp import (
     nearest_representatives,
     steps,
 )
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.tabs.method_page import method_page
 from peakscope.data.errors import counted

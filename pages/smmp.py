@@ -1,8 +1,9 @@
 """SMMP: the scatter, its decision graph, and the two curves that choose k and the count."""
 
 from pages.parts.figures.figure import Figure
+from pages.parts.methods.drawing import chain
 from pages.parts.methods.smmp import peaks_against_k, stability, steps
-from pages.parts.shell.page import ResultPage, chain
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.tabs.method_page import method_page
 from peakscope.data.errors import counted

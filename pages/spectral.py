@@ -8,7 +8,7 @@ from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.methods.feedback import feedback_plan, start_with_marked_rows
 from pages.parts.methods.spectral import eigenvalues, embedding, steps
-from pages.parts.shell.page import SettingsPage
+from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.session import workspace
 from pages.parts.tabs.method_page import method_page

@@ -7,9 +7,8 @@ from matplotlib.path import Path
 from pages.parts.data.changes import choose
 from pages.parts.figures.figure import Axis, Dots, Figure, Rule, Segments
 from pages.parts.figures.matplotlib_file import printed
-from pages.parts.methods.drawing import depths
+from pages.parts.methods.drawing import chain, depths
 from pages.parts.server.wire import pack
-from pages.parts.shell.page import chain
 from pages.parts.shell.sidebar import parsed
 from pages.parts.state import address
 from pages.parts.state.opening import sources

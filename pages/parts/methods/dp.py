@@ -8,7 +8,7 @@ import numpy as np
 from pages.parts.figures.colourings import by_value, fading
 from pages.parts.figures.figure import GREY, Figure, Markers, Segments
 from pages.parts.methods.drawing import arrows, depths
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import Step
 from peakscope.data.errors import counted
 from peakscope.evaluation.drawing.palette import RAMP

@@ -1,12 +1,13 @@
 """Layers that the steps of several methods share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from pages.parts.figures.figure import GREY, Figure, Markers, Segments
 from pages.parts.figures.positions import Positions
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import Step
 from peakscope.data.errors import counted
 from peakscope.geometry.graph.similarity import Graph
@@ -41,6 +42,14 @@ def edges(at: Positions, graph: Graph) -> tuple[Segments, str]:
     strength = np.sqrt(weights.data[entries] / (weights.data.max(initial=0) or 1))
     lines = Segments(*at.ends(rows, weights.indices[entries]), strength=0.12 + 0.88 * strength)
     return lines, _left_out(len(rows), weights.nnz // 2, "edges")
+
+
+def chain(row: int, parent: Ints, roots: Sequence[int] | Ints) -> Ints:
+    """`row`, its parent, and so on up to the first of `roots`."""
+    rows, stops = [row], set(np.asarray(roots).tolist())
+    while rows[-1] not in stops and parent[rows[-1]] >= 0:
+        rows.append(int(parent[rows[-1]]))
+    return np.array(rows)
 
 
 @stage

@@ -13,7 +13,8 @@ from pages.parts.bridge.controls import Control
 from pages.parts.figures import colourings
 from pages.parts.figures.charts import series
 from pages.parts.figures.figure import Axis, Figure, Line, Markers
-from pages.parts.shell.page import ResultPage, SettingsPage
+from pages.parts.shell.page.result import ResultPage
+from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.opening import sources
 from pages.parts.state.workspace import Workspace

@@ -11,7 +11,8 @@ from pages.parts.bridge.controls import Control
 from pages.parts.bridge.figure_row import figure_row
 from pages.parts.figures.figure import GREY
 from pages.parts.shell.data_picker import go_to, use_sample, way_forward
-from pages.parts.shell.page import ResultPage, SettingsPage
+from pages.parts.shell.page.result import ResultPage
+from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.state.work import work
 from peakscope.data.errors import counted, listed
 from peakscope.geometry.polygon import rows_inside
@@ -126,7 +127,7 @@ def gestures(page: ResultPage[Any], shown: Pairs) -> dict[str, Any]:
 
     def click(row: int, *_: float) -> None:
         if (brush := _brush(page)) is None:
-            page.inspect(row)
+            page.picking.inspect(row)
         elif row >= 0:
             given = pairs()
             if given.pop(row, None) != brush:  # A second click takes the label off.
@@ -136,7 +137,7 @@ def gestures(page: ResultPage[Any], shown: Pairs) -> dict[str, Any]:
 
     def select(polygon: Floats) -> None:
         if (brush := _brush(page)) is None:
-            page.select(at, polygon)
+            page.picking.lasso(at, polygon)
         elif rows := rows_inside(polygon, at.x, at.y).tolist():
             _keep_classes(page, brush)
             page.change(given=pairs() | dict.fromkeys(rows, brush))
@@ -156,7 +157,7 @@ def ask_for_labels(page: SettingsPage[Any]) -> bool:
         use_sample("moons"),
         go_to("Choose a label column", "data"),
     )
-    blank = page.showing(Result(labels=np.full(page.dataset.size, -1)))
+    blank = ResultPage.showing(page, Result(labels=np.full(page.dataset.size, -1)))
     title = f"{counted(page.dataset.size, 'row')} without labels"
     figure = work(
         "Drawing", lambda: blank.scatter(colouring=GREY, title=title, **gestures(blank, dict))

@@ -7,7 +7,7 @@ import numpy as np
 
 from pages.parts.figures.figure import Figure, Markers
 from pages.parts.methods.drawing import graph_step
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import Step
 from peakscope.methods.lgc.method import LGCResult
 from peakscope.methods.lgc.stages import Spread

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from pages.parts.bridge import controls
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.state.work import work
 from pages.parts.tabs.second_file import second_file
 from peakscope.data.errors import counted, listed

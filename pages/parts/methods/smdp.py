@@ -9,7 +9,7 @@ from pages.parts.figures.charts import matrix, series
 from pages.parts.figures.colourings import by_class
 from pages.parts.figures.figure import Axis, Colouring, Dots, Figure, Line, Markers, Rule, Segments
 from pages.parts.figures.positions import instance_positions
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import Step
 from peakscope.data.errors import counted
 from peakscope.data.table import as_text

@@ -8,7 +8,7 @@ from pages.parts.figures.charts import series
 from pages.parts.figures.colourings import by_value
 from pages.parts.figures.figure import Axis, Colouring, Figure, Line, Markers, Rule, Segments
 from pages.parts.methods.drawing import arrows
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import Step
 from peakscope.data.errors import counted
 from peakscope.evaluation.drawing.palette import CLUSTERS

@@ -6,7 +6,7 @@ from pages.parts.figures.charts import axis_spanning, matrix, series
 from pages.parts.figures.figure import GREY, Axis, Colouring, Figure, Line, Markers, Rule
 from pages.parts.figures.positions import Positions, identity
 from pages.parts.methods.drawing import graph_step
-from pages.parts.shell.page import LONE_DOT_RADIUS, ResultPage
+from pages.parts.shell.page.result import LONE_DOT_RADIUS, ResultPage
 from pages.parts.shell.page_plan import Step
 from peakscope.data.errors import counted
 from peakscope.evaluation.drawing.palette import MUTED

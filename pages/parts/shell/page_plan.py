@@ -7,7 +7,8 @@ from typing import Generic
 from pages.parts.bridge.controls import Control
 from pages.parts.figures.figure import Figure
 from pages.parts.figures.positions import identity
-from pages.parts.shell.page import ResultPage, SettingsPage
+from pages.parts.shell.page.result import ResultPage
+from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.state.results import settings_and_result
 from pages.parts.state.session import this_run
 from pages.parts.state.work import work
@@ -70,7 +71,7 @@ class PagePlan(Generic[ResultType]):
     def compute(self, page: SettingsPage[ResultType]) -> ResultPage[ResultType]:
         """Call it inside `work`."""
         settings, result = settings_and_result(page.entry, page.method)
-        shown = replace(page, settings=settings).showing(result)
+        shown = ResultPage.showing(replace(page, settings=settings), result)
         _ = shown.edited  # Here, where stages are remembered, for those who read it outside `work`.
         return shown
 

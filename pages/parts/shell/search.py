@@ -5,7 +5,7 @@ from typing import Any
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
-from pages.parts.shell.page import SettingsPage
+from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.state.choices import Selection
 from peakscope.evaluation.explaining.items import can_search, find_rows
 

@@ -8,7 +8,7 @@ from typing import Any
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.shell.course.moving import lesson_in_use
-from pages.parts.shell.page import SettingsPage
+from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.shell.works_on import is_worth_choosing, space_choice, space_statement
 from pages.parts.state.choices import Pin

@@ -8,7 +8,7 @@ from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.figures.colourings import LISTED_COLUMNS
 from pages.parts.figures.positions import way_shown, ways_to_show
-from pages.parts.shell.page import SettingsPage
+from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.shell.search import search_box
 from pages.parts.state.choices import OpenData
 from pages.parts.state.session import workspace

@@ -4,7 +4,7 @@ from typing import Any
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
-from pages.parts.shell.page import SettingsPage
+from pages.parts.shell.page.settings import SettingsPage
 from peakscope.methods.spaces import (
     AUTO,
     EMBEDDING,

@@ -115,6 +115,10 @@ class Display:
     # The method last opened, for a page that shows several.
     variant: str = field(default="", compare=False)
 
+    @property
+    def selected_rows(self) -> Ints | None:
+        return None if self.selected is None else self.selected.rows
+
 
 @dataclass(frozen=True, eq=False)
 class Within:

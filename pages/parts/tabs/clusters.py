@@ -10,7 +10,7 @@ from pages.parts.bridge.figure_row import figure_row
 from pages.parts.figures.charts import confusion_matrix
 from pages.parts.figures.figure import Figure
 from pages.parts.figures.legends import groups_of
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.session import this_run
 from pages.parts.state.work import work
@@ -50,7 +50,7 @@ def _explained(page: ResultPage[Any]) -> list[Control]:
     explanation = picture = cards = None
     if not this_run().hurried:
         explanation = explain(page.dataset, page.edited.labels, page.image_shape)
-        groups = groups_of(page.clusters, page.selected_rows)
+        groups = groups_of(page.clusters, page.display.selected_rows)
         picked = {group.code for group in groups if group.picked and group.code is not None}
         picture, cards = glance(page, explanation, picked), profile_cards(page, explanation, picked)
     noun = "class" if page.result.class_names else "cluster"

@@ -12,7 +12,8 @@ from pages.parts.figures.charts import score_curve
 from pages.parts.figures.figure import Figure
 from pages.parts.figures.positions import identity
 from pages.parts.shell.course.banner import show_task
-from pages.parts.shell.page import ResultPage, SettingsPage
+from pages.parts.shell.page.result import ResultPage
+from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.results import for_sweeps, picks_note
 from pages.parts.state.session import this_run

@@ -6,7 +6,7 @@ from pages.parts.bridge import controls
 from pages.parts.bridge.figure_row import figure_row
 from pages.parts.figures.figure import GREY, Dots, Figure
 from pages.parts.figures.positions import identity, instance_positions
-from pages.parts.shell.page import SettingsPage
+from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.shell.works_on import space_choice
 from pages.parts.state.work import work
 from peakscope.data.dataset import Dataset

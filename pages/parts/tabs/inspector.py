@@ -5,7 +5,7 @@ from typing import Any
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.work import work
 from pages.parts.tabs.explaining.members import explaining, members, shape_menu

@@ -12,7 +12,8 @@ from pages.parts.figures.positions import identity
 from pages.parts.shell.course.banner import show_task
 from pages.parts.shell.data_picker import wrong_kind
 from pages.parts.shell.messages import failure
-from pages.parts.shell.page import ResultPage, SettingsPage
+from pages.parts.shell.page.result import ResultPage
+from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.shell.sidebar import method_controls, reset_button
 from pages.parts.shell.toolbar import toolbar

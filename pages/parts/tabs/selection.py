@@ -8,7 +8,7 @@ import streamlit as st
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.state import going_in
 from pages.parts.state.work import work
 from pages.parts.tabs.explaining.members import strip
@@ -33,10 +33,9 @@ def selection_bar(page: ResultPage[Any]) -> None:
     rows, labels = selected.rows, page.edited.labels
     held = np.bincount(labels[rows] + 1, minlength=len(page.edited.names) + 1)
     clusters = _whole_clusters(held, labels)
-    ending = partial(page.change_display, selected=None)
     count = counted(len(rows), page.item)
     items = [
-        controls.button("close", "✕", ending, help="End the selection"),
+        controls.button("close", "✕", page.picking.end, help="End the selection"),
         controls.text("count", _whereabouts(page, held, clusters), "beside", count),
     ]
     if not page.result.class_names:
@@ -86,7 +85,7 @@ def _whereabouts(page: ResultPage[Any], held: Ints, clusters: list[int]) -> str:
 def _editing(page: ResultPage[Any], rows: Ints, clusters: list[int]) -> list[Control]:
     def merge(merged: list[int]) -> None:
         page.edit(lambda edits, labels: edits.merged(labels, merged))
-        page.select_rows(np.flatnonzero(np.isin(page.edited.labels, merged)))
+        page.picking.select(np.flatnonzero(np.isin(page.edited.labels, merged)))
 
     def merge_with(other: str) -> None:
         if other:

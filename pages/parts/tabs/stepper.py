@@ -9,7 +9,7 @@ import streamlit as st
 from pages.parts.bridge import controls
 from pages.parts.bridge.figure_row import figure_row
 from pages.parts.figures.figure import Dots, Figure
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.choices import Display
 from pages.parts.state.work import work

@@ -8,7 +8,7 @@ import streamlit as st
 from pages.parts.bridge import controls
 from pages.parts.bridge.figure_row import figure_row
 from pages.parts.figures.charts import heat_map, in_words
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.results import for_sweeps, picks_note
 from pages.parts.state.work import work

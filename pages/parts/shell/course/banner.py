@@ -12,7 +12,7 @@ from pages.parts.bridge.controls import Control
 from pages.parts.shell.course.lesson import Lesson
 from pages.parts.shell.course.moving import end_lesson, go_to, lesson_in_use, move_by_lesson
 from pages.parts.shell.course.syllabus import LESSONS
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.state.opening.sources import OPENING_SAMPLE
 from pages.parts.state.session import Session, this_run
 from pages.parts.state.work import work

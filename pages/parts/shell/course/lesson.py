@@ -7,7 +7,8 @@ from urllib.parse import parse_qsl
 
 import numpy as np
 
-from pages.parts.shell.page import ResultPage, SettingsPage
+from pages.parts.shell.page.result import ResultPage
+from pages.parts.shell.page.settings import SettingsPage
 from peakscope.data.samples import load_sample
 from peakscope.evaluation.scores import headline
 from peakscope.runtime.arrays import Ints

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.tabs.explaining.members import Spec, share_text
 from peakscope.evaluation.explaining.contrasts import Contrast
 from peakscope.evaluation.explaining.profiles import Explanation

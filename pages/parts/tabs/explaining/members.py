@@ -7,7 +7,7 @@ import numpy as np
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from peakscope.evaluation.explaining.images import guessed_shape, possible_shapes
 from peakscope.evaluation.explaining.items import item
 
@@ -32,9 +32,9 @@ def explaining(kind: str, page: ResultPage[Any], content: Spec | None) -> Contro
     def act(gesture: Mapping[str, Any]) -> None:
         match gesture:
             case {"show": int(row)} if 0 <= row < page.dataset.size:
-                page.inspect(row)
+                page.picking.inspect(row)
             case {"pick": int(label), "adding": bool(adding)}:
-                page.pick_out(np.flatnonzero(page.edited.labels == label), adding)
+                page.picking.pick_out(np.flatnonzero(page.edited.labels == label), adding)
             case {"rename": int(label), "name": str(name)} if 0 <= label < len(page.edited.names):
                 page.rename(label, name)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.tabs.explaining.members import Spec, members, share_text
 from peakscope.evaluation.explaining.profiles import Explanation, Profile
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from pages.parts.bridge import controls
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.state.session import this_run
 from pages.parts.state.work import work
 from pages.parts.tabs.explaining.members import Spec, explaining, members

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.state.work import work
 from peakscope.data.dataset import Dataset
 from peakscope.data.export import SHEET_ROWS, export, export_notes, export_table

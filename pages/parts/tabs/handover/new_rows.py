@@ -14,7 +14,7 @@ from pages.parts.bridge.figure_row import figure_row
 from pages.parts.figures.colourings import spotlight
 from pages.parts.figures.figure import Colouring, Dots, Figure, Markers
 from pages.parts.figures.placing import placed
-from pages.parts.shell.page import LONE_DOT_RADIUS, ResultPage
+from pages.parts.shell.page.result import LONE_DOT_RADIUS, ResultPage
 from pages.parts.state.work import work
 from pages.parts.tabs.handover.downloads import FORMAT_NAMES, csv_notes, refusal
 from pages.parts.tabs.second_file import second_file

@@ -10,7 +10,7 @@ import streamlit as st
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.figures.positions import way_shown
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.state.work import work
 from pages.parts.tabs.handover.downloads import (
     FORMAT_NAMES,

@@ -7,7 +7,7 @@ from typing import Any
 from pages.parts.bridge import controls
 from pages.parts.bridge.channel import answer
 from pages.parts.bridge.controls import Control
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.choices import OpenData
 from pages.parts.state.session import this_run

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
-from pages.parts.shell.page import ResultPage
+from pages.parts.shell.page.result import ResultPage
 from pages.parts.state.opening.sources import OFFER
 from pages.parts.state.session import this_run
 from pages.parts.state.work import started_work, work
