@@ -5,9 +5,9 @@ It never holds a path, anything from an upload, or anything that would bring one
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from pages.parts.state.row_runs import (
     written_edits,
 )
 from pages.parts.state.workspace import Workspace
+from peakscope.data.errors import listed
 from peakscope.data.reading import Reading
 from peakscope.evaluation.edits import Edits
 from peakscope.evaluation.selection import Subset
@@ -29,9 +30,12 @@ from peakscope.methods.contract import Method
 from peakscope.methods.parameters import LabelledRows, Parameter, Rows, Settings
 from peakscope.methods.registry import METHODS, method_named, methods_on
 
+Value = TypeVar("Value")
+
 PARTIAL = {"partial": "1"}
 LONGEST_CAPTION = 300
 _LONGEST_VALUE = 6000
+_AS_WRITTEN = "as Peakscope wrote it for this data"
 # What a link says besides settings. A plug-in's parameter may have one of these names too.
 _OWN_WORDS = re.compile(
     "own|partial|sample|shape|reading|within|method|view|step|row|peeked|segments|edits|"
@@ -140,17 +144,29 @@ def _written(parameter: Parameter, value: Any) -> str:
     return runs_of(value) if isinstance(parameter, Rows) else str(value)
 
 
-def _read(parameter: Parameter, text: str, size: int) -> Any:
-    if isinstance(parameter, LabelledRows):
+def _part(link: Mapping[str, str], word: str, form: str, read: Callable[[str], Value]) -> Value:
+    """What `read` makes of the link's `word`. `form` says what that should have been."""
+    try:
+        return read(link[word])
+    except (ValueError, TypeError, RecursionError):
+        raise ValueError(f"Its {word} must be {form}, not {listed([link[word]])}.") from None
+
+
+def _rows(link: Mapping[str, str], word: str, size: int) -> list[int]:
+    return _part(link, word, f"rows below {size:,}, such as 0-2,5", partial(rows_in, size=size))
+
+
+def _setting(link: Mapping[str, str], parameter: Parameter, size: int) -> Any:
+    def labelled(text: str) -> dict[int, str]:
         classes = dict(json.loads(text))
-        return parameter.check(
-            {row: c for c, runs in classes.items() for row in rows_in(str(runs), size)}
-        )
-    return (
-        parameter.check(rows_in(text, size))
-        if isinstance(parameter, Rows)
-        else parameter.parse(text)
-    )
+        return {row: name for name, runs in classes.items() for row in rows_in(str(runs), size)}
+
+    word = _in_link(parameter.name)
+    if isinstance(parameter, LabelledRows):
+        return parameter.check(_part(link, word, _AS_WRITTEN, labelled))
+    if isinstance(parameter, Rows):
+        return parameter.check(_rows(link, word, size))
+    return parameter.parse(link[word])
 
 
 def follow(workspace: Workspace, link: Mapping[str, str], page: str | None) -> None:
@@ -161,12 +177,12 @@ def follow(workspace: Workspace, link: Mapping[str, str], page: str | None) -> N
             variants = methods_on(METHODS[page].page)
             key = link["method"] if link.get("method") in variants else page
             if "within" in link:
-                rows = np.array(rows_in(link["within"], workspace.entry.dataset.size), np.int64)
+                rows = np.array(_rows(link, "within", workspace.entry.dataset.size), np.int64)
                 going_in.go_in(workspace, workspace.entry, key, rows)
             workspace.use(with_scene(workspace.entry, link, method_named(key)))
         elif "n_clusters" in link or "show" in link:
             workspace.update_data(workspace.choices.current, partial(_with_comparison, link=link))
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError) as error:
         reason = error if isinstance(error, ValueError) else "It is damaged."
         raise ValueError(f"Part of this link cannot be used. {reason}") from None
     if "partial" in link:
@@ -180,8 +196,9 @@ def _open_data(workspace: Workspace, link: Mapping[str, str]) -> None:
     if "sample" in link:
         sources.open_sample(workspace, link["sample"])
         if "reading" in link or workspace.entry.source:
-            reading = Reading.of(dict(json.loads(link.get("reading", "{}"))))
-            sources.reread(workspace, link["sample"], reading)
+            given = {"reading": "{}", **link}
+            made = _part(given, "reading", _AS_WRITTEN, lambda text: dict(json.loads(text)))
+            sources.reread(workspace, link["sample"], Reading.of(made))
     elif "shape" in link:
         sources.open_shape(workspace, **sources.shape_recipe(link["shape"]))
 
@@ -191,26 +208,36 @@ def _index(text: str, count: int) -> int:
     return min(max(int(text), 0), count - 1)
 
 
+def _columns(text: str, width: int) -> tuple[int, int]:
+    x, y = (_index(column, width) for column in text.split(","))
+    return (x, y) if width > 1 else Display.columns
+
+
 def with_scene(entry: OpenData, link: Mapping[str, str], method: Method[Any]) -> OpenData:
     """`entry` with the settings, tab and display that `link` names."""
     size, width = entry.dataset.size, entry.dataset.X.shape[1]
-    by_word = {_in_link(parameter.name): parameter for parameter in method.parameters}
-    settings = {p.name: _read(p, link[word], size) for word, p in by_word.items() if word in link}
+    named = [parameter for parameter in method.parameters if _in_link(parameter.name) in link]
+    settings = {parameter.name: _setting(link, parameter, size) for parameter in named}
     marked = link.get("peeked", "").split(",")
     peeked = {name: settings.get(name) for name in marked if method.takes(name)}
-    edits = read_edits(link["edits"], size) if "edits" in link else Edits()
-    x, y = (_index(column, width) for column in link.get("columns", "0,1").split(","))
-    row = _index(link["row"], size) if "row" in link else entry.display.inspected
+
+    def part(word: str, form: str, read: Callable[[str], Value], otherwise: Value) -> Value:
+        return _part(link, word, form, read) if word in link else otherwise
+
+    edits = part("edits", _AS_WRITTEN, partial(read_edits, size=size), Edits())
+    columns = part("columns", "two whole numbers", partial(_columns, width=width), Display.columns)
+    row = part("row", "a whole number", partial(_index, count=size), entry.display.inspected)
+    step = part("step", "a whole number", int, Tab.step)
     return (
         entry.with_method(method.key, settings=settings, picked_under=None, by_true_labels=peeked)
         .with_method(method.key, as_segments="segments" in link, edits=edits, scene=None)
-        .with_tab(method.key, view=link.get("view", Tab.view), step=int(link.get("step", Tab.step)))
+        .with_tab(method.key, view=link.get("view", Tab.view), step=step)
         .with_display(
             variant=method.key,
             inspected=row,
             colour=link.get("colour", Display.colour),
             show=link.get("show", Display.show),
             image_shape=link.get("image"),
-            columns=(x, y) if width > 1 else Display.columns,
+            columns=columns,
         )
     )
