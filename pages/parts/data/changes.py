@@ -80,7 +80,9 @@ def add_labels(workspace: Workspace, key: str, labels: ParsedFile) -> None:
     except DataError as error:
         if not error.choices:
             raise
-        refusals.keep_open(workspace, labels, attempt, {}, error, has_layout=False)
+        refusals.keep_open(workspace, labels, attempt, {}, error, "labels")
+    else:
+        refusals.accept(workspace, labels.name, "labels")
 
 
 def start_again(workspace: Workspace, key: str) -> None:

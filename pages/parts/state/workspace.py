@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pages.parts.state.choices import Choices, OpenData
 from peakscope.data.errors import DataError
@@ -19,6 +19,7 @@ _UNDO_BYTES = min(2**30, total_memory() // 8)
 _COPIES_OF_DATA = 3
 
 Attempt = Callable[["Workspace", Mapping[str, Any]], None]
+Purpose = Literal["data", "labels", "second file"]
 
 
 class Refusal(NamedTuple):
@@ -29,7 +30,7 @@ class Refusal(NamedTuple):
     made, error : the choices of the last attempt, and why it failed.
     offered : the choices that may help, each with values worth trying.
     lines : a look at the file.
-    has_layout : whether its layout can be chosen, which that of a labels file cannot.
+    purpose : what the file was given as.
     """
 
     source: ParsedFile
@@ -38,7 +39,12 @@ class Refusal(NamedTuple):
     error: DataError
     offered: Mapping[str, Sequence[Any]]
     lines: Sequence[tuple[str, str]]
-    has_layout: bool
+    purpose: Purpose
+
+    @property
+    def has_layout(self) -> bool:
+        """Whether its layout can be chosen."""
+        return self.purpose != "labels"
 
 
 @dataclass(eq=False)

@@ -1,7 +1,7 @@
 """New rows or bags: a second file, read as the data in use was, with layout choices of its own."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ from pages.parts.shell.data_picker import uploader
 from pages.parts.shell.file_menus import layout_choices, open_menus
 from pages.parts.state.choices import OpenData, SecondFile
 from pages.parts.state.opening import sources
-from pages.parts.state.opening.refusals import leave, try_reading
+from pages.parts.state.opening.refusals import try_reading
 from pages.parts.state.session import session
 from pages.parts.state.work import work
 from pages.parts.state.workspace import Workspace
@@ -61,23 +61,13 @@ def open_second_file(
     workspace: Workspace, key: str, source: ParsedFile, made: Mapping[str, Any]
 ) -> None:
     """If it is refused, the earlier one stays."""
-    try_reading(workspace, source, _Opening(key, source), made)
 
+    def attempt(workspace: Workspace, made: Mapping[str, Any]) -> None:
+        second = SecondFile(source, Reading.of(made))
+        _read_like(sources.still_open(workspace, key).dataset, second)
+        workspace.update_data(key, lambda now: replace(now, second_file=second))
 
-@dataclass(frozen=True, eq=False)
-class _Opening:
-    """An attempt to make `source` the second file of the data `key`."""
-
-    key: str
-    source: ParsedFile
-
-    def __call__(self, workspace: Workspace, made: Mapping[str, Any]) -> None:
-        second = SecondFile(self.source, Reading.of(made))
-        _read_like(sources.still_open(workspace, self.key).dataset, second)
-        workspace.update_data(self.key, lambda now: replace(now, second_file=second))
-        for name, refusal in workspace.refusals.items():  # There is room for only one.
-            if isinstance(refusal.attempt, _Opening):
-                leave(workspace, name)
+    try_reading(workspace, source, attempt, made, "second file")
 
 
 @stage
