@@ -1,5 +1,6 @@
 """Runs a computation beside the page script, which stays free to show progress and be stopped."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -22,8 +23,10 @@ Returned = TypeVar("Returned")
 _POLL_SECONDS = 0.05
 _SHORT_SECONDS = 0.4
 _QUIET_SECONDS = 0.5
-_PAUSED_SECONDS = 0.25
 _ABANDON_SECONDS = 1
+# After Cancel the page is drawn again from its finished stages, which report no progress. A job
+# that does report is given a moment; a silent one may first have to wait for the abandoned one.
+_PAUSED_SECONDS, _PAUSED_SILENT_SECONDS = 0.25, 1.25
 _COMPILING = "Compiling for this computer. This happens on the first launch only"
 _OUT_OF_MEMORY = "The memory ran out. Use less data, or settings that need less."
 
@@ -39,6 +42,7 @@ class _Job:
     def __init__(self, task: str, session: Session) -> None:
         self.task, self.wanted = task, True
         self.future: Future[Any] = Future()
+        self.reports_since = math.inf
         self._session, self._turn = session, Turn()
         self._locks: list[threading.Lock] = []
 
@@ -46,6 +50,7 @@ class _Job:
         if not self.wanted:
             raise Stopped
         self._session.progress = task, fraction
+        self.reports_since = min(self.reports_since, time.monotonic())
         self._give_way()
 
     def _give_way(self) -> None:
@@ -57,6 +62,7 @@ class _Job:
         with self._alone(), sharing_memory(), remembering(state.stages), watching(self.watch):
             try:
                 self.watch(self.task, 0)
+                self.reports_since = math.inf
                 self.future.set_result(compute())
             except MemoryError:
                 self.future.set_exception(ValueError(_OUT_OF_MEMORY))
@@ -133,8 +139,10 @@ def _attend(job: _Job, run: PageRun) -> None:
         while not wait([job.future], _POLL_SECONDS).done:
             _ = "token" in st.session_state  # Streamlit stops a superseded run here.
             waited = time.monotonic() - started
-            if run.session.paused and not run.download and waited > _PAUSED_SECONDS:
-                raise Stopped
+            if run.session.paused and not run.download:
+                if _outstays_cancel(job, waited):
+                    raise Stopped
+                continue
             task, fraction = run.session.progress or (job.task, 0)
             state = (_COMPILING if is_compiling() else task, round(fraction, 2))
             if waited > _QUIET_SECONDS and state != shown:
@@ -144,6 +152,11 @@ def _attend(job: _Job, run: PageRun) -> None:
         job.stop()
     if shown:
         run.progress_slot.bar.empty()
+
+
+def _outstays_cancel(job: _Job, waited: float) -> bool:
+    reporting = time.monotonic() - job.reports_since
+    return reporting > _PAUSED_SECONDS or waited > _PAUSED_SILENT_SECONDS
 
 
 class ProgressSlot:
