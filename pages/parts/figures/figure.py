@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -11,8 +11,11 @@ from numpy.typing import ArrayLike
 from peakscope.evaluation.drawing.palette import ACCENT, MUTED, RAMP
 from peakscope.methods.parameters import Scale
 from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.sampling import sampled_rows
 
 Layer = TypeVar("Layer")
+
+MOST_IN_3D = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +64,19 @@ class Dots:
     items: str | None = None
     least_radius: float = 1.0
     z: Floats | None = None
+
+    def drawn(self) -> "Dots":
+        """A sample if they are in 3-D. The legend and its picks are still of them all."""
+        if self.z is None:
+            return self
+        rows = sampled_rows(len(self.x), MOST_IN_3D)
+        codes, opacity = self.colouring.codes, self.colouring.opacity
+        colouring = replace(
+            self.colouring,
+            codes=None if codes is None else codes[rows],
+            opacity=None if opacity is None else opacity[rows],
+        )
+        return Dots(self.x[rows], self.y[rows], colouring, z=self.z[rows])
 
 
 @dataclass(frozen=True, eq=False)

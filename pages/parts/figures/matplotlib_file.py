@@ -72,6 +72,7 @@ def _colour(name: str) -> str:
 
 
 def _dots(axes: Any, figure: Figure, dots: Dots) -> None:
+    dots = dots.drawn()
     colouring, count = dots.colouring, len(dots.x)
     palette = to_rgba_array([*map(_colour, colouring.palette), MUTED])
     colours = palette[colouring.slots(count)]

@@ -15,6 +15,7 @@ Spec = dict[str, Any]
 
 _GRID = "rgba(140,145,155,0.14)"
 _NAME_LENGTH = 14
+_FAINT_IN_3D, _MOST_LARGE_IN_3D = "rgba(140,145,155,0.2)", 5000
 # plotly.js offers the lasso only to figures with a trace that it can select from.
 _SELECTABLE = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "hoverinfo": "skip"}
 
@@ -162,9 +163,12 @@ def _dots(dots: Dots) -> Spec:
 
 
 def _cloud(dots: Dots) -> Spec:
+    dots = dots.drawn()
     assert dots.z is not None
     colours = np.array([*dots.colouring.palette, MUTED])[dots.colouring.slots(len(dots.x))]
-    marker = {"size": 3 if len(dots.x) < 5000 else 1.5, "color": colours.tolist()}
+    if (opacity := dots.colouring.opacity) is not None:
+        colours = np.where(opacity < 1, _FAINT_IN_3D, colours)
+    marker = {"size": 3 if len(dots.x) < _MOST_LARGE_IN_3D else 1.5, "color": colours.tolist()}
     axes = {"x": dots.x.tolist(), "y": dots.y.tolist(), "z": dots.z.tolist()}
     return {"type": "scatter3d", "mode": "markers", "hoverinfo": "x+y+z", "marker": marker, **axes}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pages.parts.figures.figure import Axis, Dots, Figure, Markers, Rule, Segments
+from pages.parts.figures.figure import MOST_IN_3D, Axis, Dots, Figure, Markers, Rule, Segments
 from pages.parts.state.choices import Display
 from peakscope.data.dataset import Dataset
 from peakscope.data.features.units import in_file_units
@@ -15,11 +15,9 @@ from peakscope.geometry.embedding.neighbour_map import neighbour_map
 from peakscope.geometry.embedding.projection import classical_scaling, principal_components
 from peakscope.methods.spaces import EMBEDDING, PCA, Space, fitted_space
 from peakscope.runtime.arrays import Floats, Ints
-from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
 
 _IN_3D = "3d"
-_MOST_IN_3D = 30_000
 _FLATTEST_PICTURE = 6
 
 
@@ -49,19 +47,15 @@ class Positions:
         return replace(self, x_axis=Axis(bare=True), y_axis=Axis(bare=True))
 
     def figure(self, layers: Sequence[Dots | Markers | Segments | Rule], **look: Any) -> Figure:
-        """With these axes. In 3-D only a sample of the first layer's dots is drawn."""
+        """With these axes. In 3-D only the first layer's dots are drawn."""
         usual: dict[str, Any] = {"view": self.name, "same_units": self.same_units, "tool": "zoom"}
         flat = Figure(layers=layers, x=self.x_axis, y=self.y_axis, **usual | look)
         if self.z is None:
             return flat
         assert isinstance(layers[0], Dots)
-        rows, colouring = sampled_rows(len(self.x), _MOST_IN_3D), layers[0].colouring
-        codes = None if colouring.codes is None else colouring.codes[rows]
-        colouring = replace(colouring, codes=codes, opacity=None)
-        dots = Dots(self.x[rows], self.y[rows], colouring, z=self.z[rows])
-        hint = "drag to turn"
-        if len(rows) < len(self.x):
-            hint = f"a sample of {len(rows):,} · {hint}"
+        dots, hint = replace(layers[0], x=self.x, y=self.y, z=self.z), "drag to turn"
+        if len(self.x) > MOST_IN_3D:
+            hint = f"a sample of {MOST_IN_3D:,} · {hint}"
         return replace(flat, key=f"{flat.key}-3d", layers=[dots], z=self.z_axis, hint=hint)
 
     def path(self, rows: Ints) -> Segments:
