@@ -2,7 +2,7 @@
 
 from pages.parts.bridge import controls
 from pages.parts.compare.experiment import experiment
-from pages.parts.compare.side_by_side import side_by_side
+from pages.parts.compare.side_by_side import selection_line, side_by_side
 from pages.parts.shell.toolbar import placement
 from pages.parts.state.session import workspace
 from pages.parts.tabs.suggestions import show_suggestions, start_suggesting
@@ -20,7 +20,8 @@ def switch(tab: str) -> None:
 
 
 tabs = controls.tabs("view", VIEWS, view, switch, "views")
-controls.panel("toolbar", [tabs, *(placement(entry) if view == "methods" else [])], row=True)
+tools = [*selection_line(entry), *placement(entry)] if view == "methods" else []
+controls.panel("toolbar", [tabs, *tools], row=True)
 if view == "methods":
     side_by_side(entry)
 elif view == "suggest":

@@ -4,7 +4,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
@@ -15,19 +15,20 @@ from pages.parts.bridge.controls import Control
 from pages.parts.bridge.figure_row import figure_row
 from pages.parts.compare.columns import column_controls, compared_columns
 from pages.parts.figures.charts import matrix
-from pages.parts.figures.colourings import by_class, by_cluster, cluster_slots
-from pages.parts.figures.figure import Axis, Colouring, Dots, Figure
+from pages.parts.figures.colourings import by_class, by_cluster, cluster_slots, spotlight
+from pages.parts.figures.figure import GREY, Axis, Colouring, Dots, Figure
 from pages.parts.figures.positions import identity, positions_for
+from pages.parts.shell.page.picking import Picking
 from pages.parts.shell.sidebar import parsed
 from pages.parts.state import address
 from pages.parts.state.choices import OpenData
 from pages.parts.state.session import Session, session, this_run
 from pages.parts.state.work import work
+from pages.parts.tabs.scores.verdict import verdict_on
 from peakscope.data.dataset import Dataset
+from peakscope.data.errors import counted
 from peakscope.evaluation import comparison
 from peakscope.evaluation.comparison import Compared
-from peakscope.evaluation.drawing.palette import MUTED
-from peakscope.evaluation.suggest.verdict import verdict
 from peakscope.methods.registry import METHODS, method_named
 from peakscope.methods.spaces import AUTO
 from peakscope.runtime.progress import as_part
@@ -100,6 +101,16 @@ def side_by_side(entry: OpenData) -> None:
         st.rerun()
 
 
+def selection_line(entry: OpenData) -> list[Control]:
+    """For the toolbar, where it moves no tile."""
+    if (rows := entry.display.selected_rows) is None:
+        return []
+    words = f"{counted(len(rows), 'bag' if entry.dataset.bags else 'row')} picked out"
+    ending = Picking(session().workspace, entry).end
+    close = controls.button("close", "✕", ending, help="End the selection")
+    return [controls.group("picked-out", [controls.text("count", words), close])]
+
+
 def _settings(state: Session, entry: OpenData) -> list[Control]:
     number, count = method_named("dp").number("n_clusters"), entry.display.compared_count
 
@@ -141,7 +152,10 @@ def _draw(entry: OpenData, runs: _Runs, waiting_hint: str) -> None:
 
 
 def _tiles(entry: OpenData, results: Sequence[Compared], waiting_hint: str) -> list[Figure]:
-    dataset, tiles = entry.dataset, []
+    """What is picked out on one is lit on all, so that a cluster can be followed across methods."""
+    dataset, selected, tiles = entry.dataset, entry.display.selected_rows, []
+    picking = Picking(session().workspace, entry)
+    opacity = None if selected is None else spotlight(selected, dataset.size)
     for found in results:
         distances = None
         if dataset.bags:  # Only a result can place them.
@@ -149,20 +163,22 @@ def _tiles(entry: OpenData, results: Sequence[Compared], waiting_hint: str) -> l
                 continue
             distances = method_named(found.key).run(dataset).item_distances()
         at = positions_for(dataset, entry.display, distances).bare()
-        dots = Dots(at.x, at.y, _colouring(dataset, found), "bag" if dataset.bags else "row")
+        colouring = replace(_colouring(dataset, found), opacity=opacity)
+        dots = Dots(at.x, at.y, colouring, "bag" if dataset.bags else "row")
         hint = "failed" if found.error else waiting_hint
         if found.labels is not None:
             words = [f"{score.name} {score.text}" for score in found.scores[:1]]
             if not (found.classifies or dataset.bags or this_run().hurried):
-                words.append(verdict(dataset, found.labels).title.lower())
+                words.append(verdict_on(dataset, found.labels).title.lower())
             hint = " · ".join(words)
-        tiles.append(at.figure([dots], key=found.key, title=found.title, hint=hint))
+        gestures = {"on_select": partial(picking.lasso, at), **picking.by_legend}
+        tiles.append(at.figure([dots], key=found.key, title=found.title, hint=hint, **gestures))
     return tiles
 
 
 def _colouring(dataset: Dataset, found: Compared) -> Colouring:
     if found.labels is None:
-        return Colouring(palette=(MUTED,))
+        return GREY
     if found.classifies:
         return by_class(found.labels, dataset.class_names)
     return by_cluster(found.labels, cluster_slots(dataset, found.labels))

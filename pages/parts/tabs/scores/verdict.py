@@ -22,7 +22,7 @@ _deciding_columns = stage(deciding_columns)
 
 
 @stage
-def _verdict(dataset: Dataset, labels: Ints) -> "Verdict":
+def verdict_on(dataset: Dataset, labels: Ints) -> "Verdict":
     # It needs much of SciPy, which the first picture should not wait for.
     from peakscope.evaluation.suggest.verdict import verdict
 
@@ -42,7 +42,7 @@ def show_verdict(page: ResultPage[Any]) -> None:
 
 def _judged(page: ResultPage[Any]) -> list[Control]:
     dataset, labels = page.dataset, page.outcome.labels
-    judged = _verdict(dataset, labels)
+    judged = verdict_on(dataset, labels)
     why, way_on = judged.why, []
     if judged.evidence == "none" and page.choices.as_segments:
         why += " These segments are one way to divide them."
