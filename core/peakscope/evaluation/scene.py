@@ -57,6 +57,7 @@ class Scene:
     packed_selection : 1 for each of the data's rows that was clustered, unless all were.
     chosen_by_labels : the settings that were picked by the true labels.
     image_shape : the text of the shape that the user gave the rows as images, if any.
+    as_segments : the result is a split of data without natural groups, and is called so.
     """
 
     data: File
@@ -71,6 +72,7 @@ class Scene:
     edits: Edits = field(default_factory=Edits)
     chosen_by_labels: tuple[str, ...] = ()
     image_shape: str | None = None
+    as_segments: bool = False
 
     @classmethod
     def of(
@@ -136,6 +138,7 @@ class Scene:
             "chosen_by_labels": self.chosen_by_labels,
             "reading": self.reading.given(),
             "image_shape": self.image_shape,
+            "segments": self.as_segments,
             "edits": self.edits.to_fields(),
             "selection": self.packed_selection,
             "result": self.packed_labels,
@@ -169,6 +172,7 @@ class Scene:
                 packed_selection=_text_or_none(fields.get("selection")),
                 edits=Edits.from_fields(fields["edits"]),
                 image_shape=_text_or_none(fields["image_shape"]),
+                as_segments=fields.get("segments") is True,
                 chosen_by_labels=tuple(map(str, fields.get("chosen_by_labels", ()))),
             )
         except KeyError as error:

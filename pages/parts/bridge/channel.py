@@ -39,6 +39,7 @@ def _make_download(click: Gesture, handler: Handler) -> None:
         if download := handler(click):
             content = work("Writing the file", download.make)
             state.files[secrets.token_urlsafe()] = download.name, content
+            state.workspace.notice = " ".join(work("Writing the file", download.notes))
     except (ValueError, Stopped) as error:
         state.problem = str(error)
     end_download()

@@ -95,14 +95,18 @@ def button(
 
 
 def download(
-    label: str, make: Callable[[], bytes | str], file_name: str, refusal: str = ""
+    label: str,
+    make: Callable[[], bytes | str],
+    file_name: str,
+    refusal: str = "",
+    notes: Callable[[], list[str]] = list,
 ) -> Control:
     """`make` runs inside `work` after a click, once this control is drawn for the choices then.
 
-    With a `refusal`, the button is disabled and says why.
+    With a `refusal`, the button is disabled and says why. `notes` are shown with the file.
     """
     spec = {"label": label, "disabled": bool(refusal), "primary": False, "help": refusal}
-    return _control("download", label, lambda _: Download(file_name, make), **spec)
+    return _control("download", label, lambda _: Download(file_name, make, notes), **spec)
 
 
 def card(name: str, title: str, words: str, picture: str, on_click: Callable[[], None]) -> Control:

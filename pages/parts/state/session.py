@@ -25,10 +25,11 @@ _ALL_CACHES = total_memory() // 2 - SHARED_BYTES
 
 
 class Download(NamedTuple):
-    """A file's name, and what makes its content."""
+    """A file's name, what makes its content, and what gives the notes for whoever takes it."""
 
     name: str
     make: Callable[[], bytes | str]
+    notes: Callable[[], list[str]] = list
 
 
 Handler = Callable[[Gesture], Download | None]

@@ -65,7 +65,7 @@ def report_html(
         is_clustering = dataset.kind != "bags" and not result.class_names
         page = _TEMPLATES.get_template("report.html").render(
             name=dataset.name,
-            headline=_headline(dataset, result, edited),
+            headline=_headline(dataset, scene, result, edited),
             verdict=verdict(dataset, labels) if is_clustering else None,
             scores=all_scores(dataset, replace(result, labels=labels))[:_SHOWN_SCORES],
             by_hand=edited.remark,
@@ -85,13 +85,13 @@ def report_html(
     return page.encode("utf-8", "replace")
 
 
-def _headline(dataset: Dataset, result: Result, edited: Edited) -> str:
+def _headline(dataset: Dataset, scene: Scene, result: Result, edited: Edited) -> str:
     items = counted(dataset.size, "row" if dataset.bags is None else "bag")
     if (whole := whole_of(dataset)) is not dataset:
         items = f"A selection of {dataset.size:,} of {counted(whole.size, 'row')},"
     if count := len(result.class_names):
         return f"{items} in {count:,} {'class' if count == 1 else 'classes'}"
-    return f"{items} in {counted(len(edited.names), 'cluster')}"
+    return f"{items} in {counted(len(edited.names), 'segment' if scene.as_segments else 'cluster')}"
 
 
 def _title(profile: Profile, result: Result, edited: Edited) -> str:

@@ -231,7 +231,7 @@ def _as_saved(entry: OpenData, scene: Scene) -> OpenData:
     peeked = {name: settings.get(name) for name in scene.chosen_by_labels}
     return (
         entry.with_method(scene.method, settings=settings, picked_under=None, by_true_labels=peeked)
-        .with_method(scene.method, edits=scene.edits, scene=scene)
+        .with_method(scene.method, edits=scene.edits, scene=scene, as_segments=scene.as_segments)
         .with_tab(scene.method, view="explore")
         .with_display(image_shape=scene.image_shape)
     )

@@ -1,6 +1,6 @@
 """Tables of labels to download. A file's name says which rows it holds."""
 
-from functools import partial
+from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any
 
@@ -16,7 +16,9 @@ from peakscope.evaluation.outcome import result_columns
 from peakscope.evaluation.selection import row_column, subset, whole_of
 from peakscope.runtime.arrays import Ints
 
-FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet", "mat": "MATLAB"}
+Columns = dict[str, NDArray[Any]]
+
+_FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "parquet": "Parquet", "mat": "MATLAB"}
 
 
 def file_stem(page: ResultPage[Any], rows: int | None = None) -> str:
@@ -26,40 +28,57 @@ def file_stem(page: ResultPage[Any], rows: int | None = None) -> str:
     return stem if rows == whole.size else f"{stem}-{rows}-of-{whole.size}-{page.item}s"
 
 
-def added_columns(page: ResultPage[Any]) -> dict[str, NDArray[Any]]:
+def added_columns(page: ResultPage[Any]) -> Columns:
     return row_column(page.dataset) | result_columns(page.result, page.edits)
 
 
-def refusal(dataset: Dataset, form: str) -> str:
-    too_long = form == "xlsx" and dataset.table and dataset.table.n_rows >= SHEET_ROWS
-    return "A sheet cannot hold this many rows." if too_long else ""
+def format_buttons(dataset: Dataset, added: Callable[[], Columns], stem: str) -> list[Control]:
+    """A download in each format, and what to know before choosing one."""
+
+    def button(form: str) -> Control:
+        too_long = form == "xlsx" and dataset.table and dataset.table.n_rows >= SHEET_ROWS
+        return controls.download(
+            f"Download {_FORMAT_NAMES[form]}",
+            lambda: export(dataset, added(), form),
+            f"{stem}.{form}",
+            "A sheet cannot hold this many rows." if too_long else "",
+        )
+
+    notes = work("Looking at the data", lambda: export_notes(dataset, "csv"))
+    lines = [controls.text(f"note-{i}", note, "faint") for i, note in enumerate(notes)]
+    return [*map(button, _FORMAT_NAMES), *lines]
 
 
-def csv_notes(dataset: Dataset) -> list[Control]:
-    notes = work("Looking at the data", partial(export_notes, dataset, "csv"))
-    return [controls.text(f"note-{i}", note, "faint") for i, note in enumerate(notes)]
+def _csv_button(label: str, stem: str, table: Callable[[], tuple[Dataset, Columns]]) -> Control:
+    """It has no room for notes, so they come with the file."""
+    return controls.download(
+        label,
+        lambda: export(*table(), "csv"),
+        f"{stem}.csv",
+        notes=lambda: export_notes(table()[0], "csv"),
+    )
 
 
-def labels_button(
-    page: ResultPage[Any], form: str = "csv", label: str = "Download labels"
-) -> Control:
-    def labels() -> bytes:
-        return export(page.dataset, added_columns(page), form)
-
-    name = f"{file_stem(page)}.{form}"
-    return controls.download(label, labels, name, refusal(page.dataset, form))
+def labels_button(page: ResultPage[Any]) -> Control:
+    stem = file_stem(page)
+    return _csv_button("Download labels", stem, lambda: (page.dataset, added_columns(page)))
 
 
 def selection_button(page: ResultPage[Any], rows: Ints) -> Control:
-    name = f"{file_stem(page, len(rows))}.csv"
-    return controls.download(f"Download {page.item}s", partial(_selected, page, rows), name)
+    dataset, label, stem = page.dataset, f"Download {page.item}s", file_stem(page, len(rows))
 
+    def added() -> Columns:
+        columns = result_columns(page.result, page.edits)
+        return {name: cells[rows] for name, cells in columns.items()}
 
-def _selected(page: ResultPage[Any], rows: Ints) -> bytes:
-    dataset = page.dataset
-    added = {name: cells[rows] for name, cells in result_columns(page.result, page.edits).items()}
-    if dataset.bags is not None:
+    def selected() -> tuple[Dataset, Columns]:
+        part = subset(dataset, rows)
+        return part, row_column(part) | added()
+
+    def bags() -> bytes:
         names = rows if dataset.item_names is None else dataset.item_names[rows]
-        return export_table({"bag": names, **added})
-    selected = subset(dataset, rows)
-    return export(selected, row_column(selected) | added, "csv")
+        return export_table({"bag": names, **added()})
+
+    if dataset.bags is None:
+        return _csv_button(label, stem, selected)
+    return controls.download(label, bags, f"{stem}.csv")

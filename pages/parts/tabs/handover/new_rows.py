@@ -16,11 +16,10 @@ from pages.parts.figures.figure import Colouring, Dots, Figure, Markers
 from pages.parts.figures.placing import placed
 from pages.parts.shell.page.result import LONE_DOT_RADIUS, ResultPage
 from pages.parts.state.work import work
-from pages.parts.tabs.handover.downloads import FORMAT_NAMES, csv_notes, refusal
+from pages.parts.tabs.handover.downloads import format_buttons
 from pages.parts.tabs.second_file import second_file
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted, listed
-from peakscope.data.export import export
 from peakscope.evaluation.explaining.items import item
 from peakscope.evaluation.handover.assigning import Assignment, assign
 
@@ -44,9 +43,10 @@ def new_rows(page: ResultPage[Any]) -> None:
     )
     summary = f"{counted(new.size, 'row')} from {listed([new.name])}"
     unusual = f"{np.count_nonzero(found.unusual):,} unlike any {group}"
-    items = [controls.text("summary", f"{summary}, {unusual}.", "lead")]
-    items += [_download(page, new, found, form) for form in FORMAT_NAMES]
-    controls.panel("new-rows", [*items, *csv_notes(new)], row=True)
+    added = partial(found.columns, page.edited, page.result.class_names)
+    files = format_buttons(new, added, f"{PurePath(new.name).stem}-assigned")
+    heading = controls.text("summary", f"{summary}, {unusual}.", "lead")
+    controls.panel("new-rows", [heading, *files], row=True)
 
     picture, counts = st.columns([3, 2], gap="small")
     with picture:
@@ -55,14 +55,6 @@ def new_rows(page: ResultPage[Any]) -> None:
         controls.panel("new-rows-counts", [_counts(page, found, group)])
     if found.unusual.any():
         controls.panel("new-rows-unusual", work("Listing", partial(_unusual, page, new, found)))
-
-
-def _download(page: ResultPage[Any], new: Dataset, found: Assignment, form: str) -> Control:
-    def make() -> bytes:
-        return export(new, found.columns(page.edited, page.result.class_names), form)
-
-    label, name = f"Download {FORMAT_NAMES[form]}", f"{PurePath(new.name).stem}-assigned.{form}"
-    return controls.download(label, make, name, refusal(new, form))
 
 
 def _map(page: ResultPage[Any], new: Dataset, found: Assignment) -> Figure:

@@ -13,11 +13,9 @@ from pages.parts.figures.positions import way_shown
 from pages.parts.shell.page.result import ResultPage
 from pages.parts.state.work import work
 from pages.parts.tabs.handover.downloads import (
-    FORMAT_NAMES,
     added_columns,
-    csv_notes,
     file_stem,
-    labels_button,
+    format_buttons,
 )
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted
@@ -58,8 +56,7 @@ def _labels_section(page: ResultPage[Any]) -> None:
         "labels",
         "Labels",
         f"{held}, in their order, with these added: {added}.",
-        *(labels_button(page, form, f"Download {name}") for form, name in FORMAT_NAMES.items()),
-        *csv_notes(dataset),
+        *format_buttons(dataset, partial(added_columns, page), file_stem(page)),
     )
 
 
@@ -69,6 +66,7 @@ def _scene(page: ResultPage[Any], dataset: Dataset) -> Scene:
         edits=page.edits,
         chosen_by_labels=tuple(page.choices.peeked),
         image_shape=page.display.image_shape,
+        as_segments=page.choices.as_segments,
     )
 
 
