@@ -15,6 +15,16 @@ def public_data():
     return PUBLIC_DATA
 
 
+@pytest.fixture(scope="session")
+def server():
+    """The app, for all the tests of pages that need no server of their own."""
+    from tests.browser.server import serving_for_tests
+
+    with serving_for_tests() as running:
+        yield running
+        assert "Traceback" not in running.output, running.output
+
+
 def pytest_make_parametrize_id(val, argname):
     """Packed files hold the time, and every test process must give a test the same name."""
     return argname if isinstance(val, bytes) else None

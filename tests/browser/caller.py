@@ -76,8 +76,8 @@ class Caller:
 
     def shows_progress(self):
         """Waits for the progress bar, or else for the end of the run."""
-        self._widgets.pop("cancel", None)
-        self.wait(until="cancel")
+        if "cancel" not in self._widgets:
+            self.wait(until="cancel")
         return "cancel" in self._widgets
 
     def press_cancel(self):
@@ -121,9 +121,9 @@ class Caller:
         return self.send(panel, name=name, value=value, dragging=dragging).wait()
 
     def move(self, name, value, until="pictures"):
-        """Move a slider as the browser does, by a short run first. Returns with the picture."""
+        """Move a slider as the browser does, by a short run first. Returns with `until`."""
         gesture = self._short_run(name=name, value=value)
-        is_drawn = self.parts.get("pictures", {}).get("received") == self.number
+        is_drawn = self.parts.get(until, {}).get("received") == self.number
         self._post(gesture)
         return self if is_drawn or not until else self.wait(until)
 
@@ -164,6 +164,7 @@ class Caller:
         return self.wait() if wait else self
 
     def _rerun(self, message):
+        self._widgets.pop("cancel", None)
         request = message.rerun_script
         request.page_name, request.query_string = self._address.path[1:], self._address.query
         request.page_script_hash = self._page
@@ -187,6 +188,8 @@ class Caller:
                 kind == "script_finished"
                 and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
             )
+            if finished or kind == "new_session":  # The button goes with its run.
+                self._widgets.pop("cancel", None)
             current = any(part["received"] == self.number for part in self.parts.values())
             lacking = [key for key, part in self.parts.items() if not part["is_complete"]]
             if current and finished and lacking:  # A newer run overtook the arrays' message.

@@ -24,6 +24,12 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=on_path(), args=FLAGS)
 
 
+def launch_with_profile(playwright, folder):
+    return playwright.chromium.launch_persistent_context(
+        folder, executable_path=on_path(), args=FLAGS
+    )
+
+
 def install():
     if shutil.which("apt-get") and os.geteuid() == 0:
         subprocess.run(["apt-get", "update", "-qq"], check=False)

@@ -39,6 +39,16 @@ class Server:
         times = psutil.Process(self.process.pid).cpu_times()
         return times.user + times.system
 
+    @contextmanager
+    def stalling(self, task):
+        """Meanwhile, jobs whose task begins so end only by Cancel. For `serving_for_tests`."""
+        mark = self.log.with_name(f"{task}.stalled")
+        mark.touch()
+        try:
+            yield
+        finally:
+            mark.unlink()
+
     def interrupt(self):
         self.process.send_signal(signal.SIGINT)
         return self.process.wait(30)
@@ -81,3 +91,9 @@ def serving(*arguments, command=COMMAND, port_flag="--port", port=None, **enviro
         finally:
             process.kill()
             process.wait()
+
+
+def serving_for_tests():
+    here = Path(__file__).resolve()
+    paths = [str(here.parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    return serving("--plugin", here.with_name("stalling.py"), PYTHONPATH=os.pathsep.join(paths))

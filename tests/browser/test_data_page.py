@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 from scipy.io import savemat
 from scipy.spatial.distance import pdist, squareform
 
@@ -105,9 +106,8 @@ def drop_connection(visitor):
 
 
 def test_a_dropped_connection_loses_nothing(visit):
-    visitor = visit()
-    visitor.page.add_init_script(KEEP_SOCKET)
-    drop_connection(visitor.open().upload(sample_path("overlapping")).type("n_clusters", 4))
+    visitor = visit(script=KEEP_SOCKET)
+    drop_connection(visitor.upload(sample_path("overlapping")).type("n_clusters", 4))
     assert visitor.title() == "4 clusters"
     assert visitor.type("n_clusters", 5).title() == "5 clusters"
     assert visitor.control("data").locator("option:checked").inner_text() == "overlapping.csv"
@@ -145,18 +145,20 @@ def test_a_narrow_window_needs_no_sideways_scrolling(visit, theme):
 
 def test_work_outlives_a_session_that_the_server_has_forgotten(visit):
     with serving(STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="0") as forgetful:
-        visitor = visit(url=forgetful.url)
-        visitor.page.add_init_script(KEEP_SOCKET)
-        drop_connection(visitor.open("?sample=rings&n_clusters=2").type("n_clusters", 4))
+        visitor = visit("?sample=rings&n_clusters=2", forgetful.url, KEEP_SOCKET)
+        drop_connection(visitor.type("n_clusters", 4))
         assert visitor.title() == "4 clusters"
         assert visitor.type("r", 0.05).press("Undo").press("Undo").title() == "2 clusters"
 
 
-def test_cancel_stops_long_work_and_keeps_the_settings(visit):
-    visitor = visit("spectral?shape=peaks,2500&graph=full&n_clusters=6&view=save")
-    visitor.control("view").get_by_role("tab", name="Tune").click()
-    visitor.page.get_by_role("button", name="Cancel").click()
-    assert "The work was stopped" in visitor.settle().text
+def test_cancel_stops_long_work_and_keeps_the_settings(visit, server):
+    visitor = visit("spectral?shape=peaks,600&graph=full&n_clusters=6&view=save")
+    with server.stalling("Trying other settings"):
+        visitor.control("view").get_by_role("tab", name="Tune").click()
+        visitor.control("over").wait_for()  # All else on the tab is out by then.
+        visitor.page.get_by_role("button", name="Cancel").click()
+        expect(visitor.control("stopped")).to_have_text("The work was stopped.")
+        visitor.settle()
     assert visitor.title() == "6 clusters"
     saved = visitor.tab("Save").download(visitor.page.get_by_role("button", name="MATLAB").click)
     assert saved.startswith(b"MATLAB")

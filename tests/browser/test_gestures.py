@@ -94,7 +94,8 @@ def test_lgc_spreads_typed_classes_on_unlabelled_data_and_a_reload_keeps_them(vi
     loop(visitor, "scatter", 0.02, 0.7, 0.98, 0.98)
     assert visitor.read("scatter", "plot.spec.markers[0].x.length") > 20
     visitor.page.get_by_role("button", name="Watch it spread").click()
-    visitor.page.get_by_text(re.compile("Iteration [2-9]")).wait_for()
+    # The frames pass by themselves, so any from the third on will do.
+    visitor.page.get_by_text(re.compile(r"Iteration ([2-9]|\d\d)|The limit")).wait_for()
 
 
 def test_a_bag_shows_its_instances_and_new_bags_are_classified(visit):

@@ -52,7 +52,7 @@ def test_a_slider_changes_the_picture_and_the_score_of_an_upload(
     visitor.tab("Step through")
     for chapter in visitor.control("chapter").get_by_role("tab").all_inner_texts():
         visitor.tab(chapter)
-        assert visitor.page.locator(".katex").count() == 1
+        expect(visitor.page.locator(".katex")).to_have_count(1)
         assert visitor.page.locator(".ps-figure").count() >= 1
     assert visitor.tab("Tune").figure("heat-map").is_visible()
     assert visitor.tab("Clusters").figure("confusion").is_visible()

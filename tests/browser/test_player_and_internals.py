@@ -25,7 +25,7 @@ def test_watch_plays_each_time_and_a_chapter_pauses_it(visit):
 
 def test_a_streamlit_whose_page_has_changed_is_named_as_the_cause(browser, server):
     visitor = Visitor(browser, server.url)
-    with visitor.context:
+    with visitor.page:
         visitor.page.add_init_script(WITHOUT_SCRIPT_STATE)
         visitor.page.goto(server.url)
         expect(visitor.page.get_by_test_id("stMain")).to_contain_text("This version of Streamlit")

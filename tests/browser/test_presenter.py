@@ -24,6 +24,7 @@ def test_a_class_is_led_by_the_arrow_keys_and_nothing_is_cut_off(visit):
     assert "Solved" not in visitor.slide("n_clusters", 0.3).text
     assert "view=steps&step=0" in press("ArrowRight")
     assert "step=1" in press("PageDown")
+    visitor.page.locator(".katex").wait_for()
     assert visitor.page.evaluate(_CUT_OFF) == []
     press("ArrowLeft")
     assert "example=0" in press("ArrowLeft")

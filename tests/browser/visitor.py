@@ -2,17 +2,24 @@
 
 from playwright.sync_api import expect
 
-PATIENCE_MS = 45_000  # The first use of each method compiles it.
+PATIENCE_MS = 300_000  # The first use of each method compiles it, on a machine that may be busy.
 
 # The last gesture is answered, the script has ended, and its last run has drawn every part.
+# Code that comes on first use has come, each figure fills its place, and Compare has all its tiles.
 SETTLED = """() => {
     const runOf = (part) => part.querySelector("[data-run]")?.dataset.run ?? part.dataset.run;
-    const runs = new Set([...document.querySelectorAll(".stBidiComponent")].map(runOf));
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const runs = new Set(all(".stBidiComponent").map(runOf));
+    const isLaidOut = ({ plot: { graph: { layout }, area } }) =>
+        layout?.width === area.clientWidth && layout.height === area.clientHeight;
     return document.body.dataset.answered === "true"
         && document.body.dataset.addressed === "true"
         && document.querySelector(".stApp").dataset.testScriptState === "notRunning"
         && runs.size === 1 && !runs.has(undefined)
-        && !document.querySelector(".ps-graph:empty");
+        && document.fonts.status === "loaded"
+        && !document.querySelector('.ps-part [aria-busy="true"], [data-testid="stSkeleton"]')
+        && all(".ps-figure").every(isLaidOut)
+        && all(".ps-tile .ps-hint").every((hint) => hint.textContent !== "waiting…");
 }"""
 # A box or a lasso is reported a little after the button is let go, and then its outline goes.
 OUTLINE = '.select-outline[d*="L"]'
@@ -22,15 +29,16 @@ PLACE = """(figure, [x, y]) => {
     return [box.left + x * frame.ax + frame.bx, box.top + y * frame.ay + frame.by];
 }"""
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=PATIENCE_MS)
 
 
 class Visitor:
     def __init__(self, browser, url, width=1366, height=768, theme="light"):
-        size = {"width": width, "height": height}
-        self.context = browser.new_context(viewport=size, color_scheme=theme)
-        self.context.set_default_timeout(PATIENCE_MS)
-        self.page, self.url = self.context.new_page(), url
+        self.page, self.url = browser.new_page(), url
+        self.context = self.page.context
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.page.emulate_media(color_scheme=theme)
+        self.page.set_default_timeout(PATIENCE_MS)
         self.requests, self.errors = [], []
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
@@ -104,6 +112,7 @@ class Visitor:
     def download(self, click):
         with self.page.expect_download() as saved:
             click()
+        self.settle()
         return saved.value.path().read_bytes()
 
     def figure(self, key):

@@ -52,9 +52,19 @@ def test_an_experiment_shows_parameters_and_ranks_and_gives_its_figures(server):
 
 def test_a_cancelled_experiment_stays_stopped(server):
     with Caller(server.url, "compare?sample=moons") as caller:
-        caller.set("view", "experiment", "toolbar").set("seeds", "30", "experiment")
-        caller.set("grid-spectral", f"k = {', '.join(map(str, range(5, 200)))}", "experiment")
-        caller.send("experiment", name="run", value=True).cancel()
+        caller.set("view", "experiment", "toolbar")
+        with server.stalling("Running the experiment"):
+            caller.send("experiment", name="run", value=True).cancel()
         caller.set("view", "methods", "toolbar").set("view", "experiment", "toolbar")
         assert "report" not in caller.parts
         assert "run" in caller.controls("button", "experiment")
+
+
+def test_a_legend_picks_a_cluster_out_on_every_tile(server):
+    with Caller(server.url, "compare?sample=moons") as caller:
+        caller.send("tiles", figure="kmeans", gesture="pick", code=1, adding=False).wait()
+        rows = tiles(caller)["k-means"]["codes"] == 1
+        assert all(np.array_equal(tile["opacity"] == 1, rows) for tile in tiles(caller).values())
+        count = caller.controls("text", "toolbar")["count"]["value"]
+        assert count == f"{rows.sum()} rows picked out"
+        assert tiles(caller.set("close", True, "toolbar"))["SMMP"]["opacity"] is None

@@ -153,7 +153,7 @@ def test_a_link_keeps_the_lesson_the_view_and_a_caption_of_ones_own(server):
     with Caller(server.url, "?lesson=dbscan") as caller:
         assert caption(caller) == BY_KEY["dbscan"].caption
         caller.set("caption", f" {words}\n", "lecture").set("presenter", True, "lecture")
-        assert is_solved(caller.move("eps", 0.45))
+        assert is_solved(caller.move("eps", 0.45, until="task"))
         with Caller(server.url, f"dbscan?{caller.wait().parts['answer']['address']}") as other:
             assert (caption(other), is_solved(other)) == (words, True)
             assert link(other) == link(caller)

@@ -62,6 +62,11 @@ def test_noise_is_split_into_segments_and_they_are_called_that(server):
         assert figure(caller)["title"].endswith(" segments")
         assert "segments=1" in caller.parts["answer"]["address"]
         assert not caller.controls("button", "verdict")
+        title = figure(caller)["title"]
+        scene = caller.set("view", "save", "toolbar").download("Download scene", "save-scene")
+        assert f"in {title}".encode() in caller.download("Download report", "save-report")
+    with Caller(server.url, "lessons") as other:
+        assert figure(other.upload("scene.json", scene))["title"] == title
 
 
 def test_the_verdict_waits_for_the_end_of_a_drag(server):

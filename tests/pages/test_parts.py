@@ -1,3 +1,4 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -5,8 +6,11 @@ import pytest
 from matplotlib.path import Path
 
 from pages.parts.data.changes import choose
-from pages.parts.figures.figure import Axis, Dots, Figure, Rule, Segments
+from pages.parts.figures.colourings import by_cluster, spotlight
+from pages.parts.figures.figure import MOST_IN_3D, Axis, Dots, Figure, Rule, Segments
 from pages.parts.figures.matplotlib_file import printed
+from pages.parts.figures.plotly_spec import browser_spec
+from pages.parts.figures.positions import Positions
 from pages.parts.methods.drawing import chain, depths
 from pages.parts.server.wire import pack
 from pages.parts.shell.sidebar import parsed
@@ -150,3 +154,36 @@ def test_settings_outlive_new_points_and_columns_a_new_layout():
     for name, value in (("features", features), ("footer", 2), ("encoding", "gbk")):
         choose(workspace, "iris", name, value)
     assert (workspace.entry.dataset.feature_names, workspace.entry.dataset.size) == (features, 148)
+
+
+@pytest.mark.parametrize(
+    ("method", "word", "text"),
+    [
+        *(("dp", word, "abc") for word in ("row", "step", "columns", "centers", "within")),
+        *(("dp", word, "[1") for word in ("edits", "reading")),
+        ("dp", "columns", "1"),
+        ("dp", "centers", "150"),
+        ("dp", "edits", "[1]"),
+        ("lgc", "given", '{"a":"x"}'),
+    ],
+)
+def test_a_damaged_link_names_the_part_and_what_it_should_be(method, word, text):
+    with pytest.raises(ValueError, match=f"cannot be used. Its {word} must be") as refusal:
+        address.follow(Workspace(), {"sample": "iris", word: text}, method)
+    assert str(refusal.value).endswith(f"not “{text}”.")
+
+
+def test_the_3d_view_draws_a_sample_but_counts_and_picks_all_rows():
+    size = MOST_IN_3D + 10
+    x, labels = np.arange(size, dtype=float), np.arange(size) % 2
+    odd = np.flatnonzero(labels)
+    colouring = replace(by_cluster(labels, np.arange(2)), opacity=spotlight(odd, size))
+    at = Positions(x, x, Axis(), Axis(), "", z=x, z_axis=Axis())
+    spec = browser_spec(at.figure([Dots(x, x, colouring)], key="", title="", selected=odd))
+    assert [(each["size"], each["picked"]) for each in spec["legend"]] == [
+        (size // 2, False),
+        (size // 2, True),
+    ]
+    (cloud,) = spec["traces"]
+    assert len(cloud["x"]) == MOST_IN_3D
+    assert np.array_equal(np.array(cloud["marker"]["color"]) == CLUSTERS[1], np.mod(cloud["x"], 2))

@@ -22,6 +22,7 @@ from tests.browser.caller import Caller
 from tests.pages.wandering import Wanderer, controls_of, figures_of
 
 FIRST_SEED, LAST_SEED = map(int, os.environ.get("PEAKSCOPE_SEEDS", "0-2").split("-"))
+IS_LONG_RUN = "PEAKSCOPE_SEEDS" in os.environ
 STEPS = int(os.environ.get("PEAKSCOPE_STEPS", "10"))
 STARTS = (
     "?sample=iris",
@@ -138,7 +139,7 @@ def check_screen(caller, clusters):
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, LAST_SEED + 1))
 def test_everything_agrees_after_every_gesture(server, seed):
-    wanderer, checked = Wanderer(server.url, STARTS[seed % len(STARTS)], seed), None
+    wanderer, checked = Wanderer(server, STARTS[seed % len(STARTS)], seed, IS_LONG_RUN), None
     try:
         for _ in range(STEPS):
             wanderer.step()

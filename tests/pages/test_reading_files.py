@@ -307,3 +307,12 @@ def test_namesakes_run_in_one_experiment(server):
         caller.send_all(*({"target": "experiment", "name": n, "value": v} for n, v in flips)).wait()
         (table, *_) = caller.set("run", True, "experiment").controls("table", "report").values()
         assert "t.csv (2)" in json.dumps(table)
+
+
+def test_a_refused_labels_file_stops_waiting_once_another_is_read():
+    workspace, key = opened(csv(FRAME[["a", "b"]]))
+    sources.open_upload(workspace, "cut.csv", CUT_SHORT)
+    changes.add_labels(workspace, key, read("long.csv", b"a\nb\n" * (COUNT // 2) + b"a\n"))
+    assert set(workspace.refusals) == {"cut.csv", "long.csv"}
+    changes.add_labels(workspace, key, read("one.csv", csv(FRAME[["shop"]])))
+    assert set(workspace.refusals) == {"cut.csv"}

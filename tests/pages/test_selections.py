@@ -149,3 +149,16 @@ def test_a_selection_goes_with_its_file_and_a_damaged_link_is_refused(server):
         with Caller(server.url, f"{IRIS}&{damage}") as caller:
             assert "cannot be used" in caller.problem
             assert len(caller.labels) == 150
+
+
+def test_every_csv_says_which_cells_it_guards(server):
+    content = FLOWERS.assign(remark=["=1+1", "fine"] * 75).to_csv(index=False).encode()
+    with Caller(server.url, "kmeans") as caller:
+        caller.upload("flowers.csv", content).send(
+            "pictures", figure="scatter", gesture="select", path=[[-99, -99], [99, -99], [0, 99]]
+        ).wait()
+        for label, panel in (("Download labels", "download"), ("Download rows", "selection")):
+            assert not caller.set("n_clusters", 2).problem
+            assert b"'=1+1" in caller.download(label, panel)
+            assert "apostrophe before 75 cells" in caller.problem
+        assert "apostrophe" in words(caller.set("view", "save", "toolbar"), "save-labels")

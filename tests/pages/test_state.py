@@ -130,7 +130,8 @@ def test_a_page_whose_upload_the_server_has_lost_says_so(server):
 def test_cancelled_suggestions_stay_stopped(server):
     with Caller(server.url, "compare?sample=iris") as caller:
         caller.set("view", "experiment", "toolbar").set("data", "digits", "data")
-        caller.send("toolbar", name="view", value="suggest").cancel()
+        with server.stalling("Ranking methods"):
+            caller.send("toolbar", name="view", value="suggest").cancel()
         assert "suggest" in caller.set("data", "digits", "data").controls("button", "suggestions")
 
 

@@ -30,6 +30,7 @@ _WEIGHTS = {
     "download": 1,
     "upload": 1,
     "reload": 1,
+    "cancel": 2,
 }
 
 
@@ -57,10 +58,15 @@ def controls_of(caller):
 
 
 class Wanderer:
-    """`steps` says what it has done."""
+    """`steps` says what it has done.
 
-    def __init__(self, url, address, seed):
-        self.caller, self.chance = Caller(url, address), random.Random(seed)
+    An `impatient` one also cancels half of all work that lasts long enough to offer Cancel. Which
+    work does depends on the machine, so its seed may not give the same visit again.
+    """
+
+    def __init__(self, server, address, seed, impatient=False):
+        self.server, self.impatient = server, impatient
+        self.caller, self.chance = Caller(server.url, address), random.Random(seed)
         self.steps, self.files = [f"open {address}"], dict(FILES)
 
     @property
@@ -86,14 +92,15 @@ class Wanderer:
             for entry in figure["legend"]
             if figure["pickable"] and entry["code"] is not None
         ]
+        if "download" in self.caller.parts:
+            offers["cancel"] = [offer for offer in offers["slider"] if offer[0] == "settings"]
         kinds = [kind for kind in offers if offers[kind]]
         (kind,) = self.chance.choices(kinds, [_WEIGHTS[kind] for kind in kinds])
         getattr(self, f"_use_{kind}")(self.chance.choice(offers[kind]))
 
     def _send(self, target, **gesture):
-        """Half of all work that lasts long enough to offer Cancel is cancelled."""
         self.steps.append(f"{target} {gesture}")
-        is_impatient = self.chance.random() < 0.5
+        is_impatient = self.chance.random() < 0.5 and self.impatient
         if self.caller.send(target, **gesture).shows_progress():
             if is_impatient:
                 self.steps.append("cancel")
@@ -119,6 +126,13 @@ class Wanderer:
             self.steps.append(f"{panel} {passed}")
             self.caller.send(panel, **passed).wait()
             self._set(offer, value)
+
+    def _use_cancel(self, offer):
+        panel, slider = offer
+        value = self.chance.choice(slider["steps"])
+        self.steps += [f"stalled: {slider['name']} {value}", "cancel"]
+        with self.server.stalling("Running"):
+            self.caller.send(panel, name=slider["name"], value=value).cancel()
 
     def _use_select(self, offer):
         self._set(offer, self.chance.choice(offer[1]["options"])[0])

@@ -234,10 +234,15 @@ function group(_, { label }) {
   return { node, update: ({ items, panel }) => fill(body, items, panel) };
 }
 
+function loadedFor(node, module) {
+  node.ariaBusy = true;
+  return import(module).finally(() => (node.ariaBusy = false));
+}
+
 // One of the builders in explaining.js. Without content, its last drawing stays up but is inert.
 function explaining(report, { name }) {
   const node = element("div", { className: `ps-explaining ps-${name}` });
-  const drawing = import("./explaining.js").then((loaded) => loaded.BUILDERS[name](node, report));
+  const drawing = loadedFor(node, "./explaining.js").then((loaded) => loaded.BUILDERS[name](node, report));
   const update = ({ content }, behind) => {
     node.inert = !content;
     if (content) drawing.then((draw) => draw(content, behind));
@@ -248,7 +253,7 @@ function explaining(report, { name }) {
 // Only the Data page has it, so no other page waits for its code.
 function columns(report) {
   const node = element("div", { className: "ps-columns" });
-  const loading = import("./columns.js");
+  const loading = loadedFor(node, "./columns.js");
   const update = ({ rows }, behind) => loading.then(({ drawColumns }) => drawColumns(node, rows, report, behind));
   return { node, update };
 }

@@ -1,3 +1,0 @@
-from tests.browser.conftest import server
-
-__all__ = ["server"]
