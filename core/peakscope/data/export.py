@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from peakscope.data.blocks import WRITING, blocks
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import DataError, counted, listed
 from peakscope.data.table import Column, Table, distinct_names
 from peakscope.data.writing.files import write_whole
 from peakscope.data.writing.sheet import SHEET_ROWS
-from peakscope.runtime.progress import tracked
 
 __all__ = [
     "FORMATS",
@@ -119,5 +119,5 @@ def _write_parquet(out: io.BytesIO, table: Table) -> None:
     whole = pa.table(cells, table.names)
     with pyarrow.parquet.ParquetWriter(out, whole.schema) as writer:
         step = max(1, _ROW_GROUP_CELLS // len(cells))
-        for start in tracked("Writing the table", range(0, len(whole), step)):
-            writer.write_table(whole[start : start + step])
+        for rows in blocks(WRITING, len(whole), step):
+            writer.write_table(whole[rows])

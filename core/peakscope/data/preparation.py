@@ -7,13 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from peakscope.data.blocks import PREPARING, blocks
 from peakscope.data.columns.fields import Field, dates_of, days_of
 from peakscope.data.errors import DataError, counted, listed, row_named
 from peakscope.data.features.content import Content, content_of, usual_scaling
 from peakscope.data.features.scaling import Scaler, balanced_scaler, linear_scaler, summary_of
+from peakscope.data.features.sparse import basis_of, reduced
 from peakscope.data.limits import check_cells
 from peakscope.data.table import Column, ColumnType, as_text, matrix_of
 from peakscope.runtime.arrays import Floats, Ints
+from peakscope.runtime.progress import tracked
 
 COMPONENTS = 100
 # Past this, squared distances overflow.
@@ -127,8 +130,7 @@ class Preparation:
         vectors, width = column.vectors, column.vectors.shape[1]
         is_dense = isinstance(vectors, np.ndarray)
         if self.basis is not None and (width <= len(self.basis) or not is_dense):
-            # A sparse file ends at the last column that it uses.
-            return vectors[:, : len(self.basis)] @ self.basis[:width]
+            return reduced(vectors, self.basis)
         if width != each.width or not is_dense:
             raise DataError(
                 f"Column {listed([each.name])} has vectors of another length, {width:,}."
@@ -194,9 +196,9 @@ def prepare(
         if _is_categorical(f)
     ]
     sparse = [field.column.vectors for field in numeric if not _dense_width(field)]
-    basis = _basis(sparse[0], components or COMPONENTS) if sparse else None
-    reduced = 0 if basis is None else basis.shape[1]
-    inputs = [Input(f.name, f.type, _dense_width(f) or reduced) for f in numeric]
+    basis = basis_of(sparse[0], components or COMPONENTS) if sparse else None
+    width = 0 if basis is None else basis.shape[1]
+    inputs = [Input(f.name, f.type, _dense_width(f) or width) for f in numeric]
     fitted = Preparation((*inputs, *categories), fill, Fillers(numeric, fill), basis=basis)
     columns = {field.name: field.column for field in fields}
     numbers = fitted._numbers(columns)
@@ -216,17 +218,6 @@ def prepare(
     if copies := _count_copies(X):
         notes.append(f"{counted(copies, 'row')} with the same features as an earlier row: kept.")
     return fitted, X, notes
-
-
-def _basis(sparse: Any, components: int) -> Floats:
-    from sklearn.utils.extmath import randomized_svd
-
-    if not np.isfinite(sparse.data).all():
-        raise DataError(
-            "The sparse matrix has missing or infinite cells. Set components to 0.", components=(0,)
-        )
-    count = min(components, *sparse.shape)
-    return np.ascontiguousarray(randomized_svd(sparse.astype(float), count, random_state=0)[2].T)
 
 
 def _with_scaler(
@@ -279,7 +270,7 @@ def _fill(X: Floats, fitted: Preparation) -> list[str]:
         raise DataError(
             f"There is no number in {where}. Fill it in, or set fill to median.", fill=()
         )
-    for index in gaps.tolist():
+    for index in tracked(PREPARING, gaps.tolist()):
         X[~known[:, index], index] = fitted.fillers[index]
     rows = counted(int((~known.all(axis=1)).sum()), "row")
     filler = "0" if fitted.fill == "zero" else f"the column's {fitted.fill}"
@@ -303,6 +294,6 @@ def _count_copies(X: Floats) -> int:
     """Rows are compared by a 64-bit mix of their bits, which takes one pass and one sort."""
     multipliers = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) | 1
     step = max(1, 2**16 // max(1, X.shape[1]))
-    blocks = ((X[start : start + step] + 0.0).view(np.uint64) for start in range(0, len(X), step))
-    keys = np.sort(np.concatenate([(bits ^ (bits >> 32)) @ multipliers for bits in blocks]))
+    parts = ((X[rows] + 0.0).view(np.uint64) for rows in blocks(PREPARING, len(X), step))
+    keys = np.sort(np.concatenate([(bits ^ (bits >> 32)) @ multipliers for bits in parts]))
     return int(np.count_nonzero(keys[1:] == keys[:-1]))

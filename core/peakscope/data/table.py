@@ -11,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from peakscope.data.blocks import PREPARING, READING, blocks
 from peakscope.data.errors import DataError, listed
 from peakscope.data.limits import check_table
 from peakscope.runtime.arrays import Flags, Floats, Ints
@@ -20,6 +21,7 @@ Role = Literal["feature", "label", "describes", "id", "bag"]
 
 MISSING_WORDS = frozenset({"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A"})
 _SERIES_COLUMNS, _SERIES_SHARE = 16, 0.9
+_BLOCK_WORDS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,10 +107,17 @@ class Column:
             levels, codes = np.unique(self.values, return_inverse=True)
             known = np.count_nonzero(levels == levels)  # NaN sorts last.
             return np.where(codes < known, codes, -1), levels[:known]
-        cells = self.values.tolist()
-        words = sorted(set(cells) - self.missing_words)
-        places = dict.fromkeys(self.missing_words, -1) | dict(zip(words, itertools.count()))
-        return np.fromiter(map(places.get, cells), np.intp, len(cells)), np.array(words, object)
+        # In the file's order, in which ids are often sorted already.
+        places: dict[str, int] = {}
+        for block in blocks(READING, len(self.values), _BLOCK_WORDS):
+            places |= dict.fromkeys(self.values[block].tolist(), -1)
+        words = sorted(itertools.filterfalse(self.missing_words.__contains__, places))
+        for block in blocks(READING, len(words), _BLOCK_WORDS):
+            places.update(zip(words[block], itertools.count(block.start)))
+        codes = np.empty(len(self.values), np.intp)
+        for block in blocks(READING, len(codes), _BLOCK_WORDS):
+            codes[block] = list(map(places.__getitem__, self.values[block].tolist()))
+        return codes, np.array(words, object)
 
     @property
     def levels(self) -> NDArray[Any]:
@@ -257,9 +266,9 @@ def matrix_of(columns: Sequence[Column]) -> Floats:
     matrix = np.empty((len(columns[0].values), len(numbers)))
     # A block of rows at a time, so that the scattered writes stay in the processor's cache.
     step = max(4096, 2**16 // max(1, len(numbers)))
-    for start in range(0, len(matrix), step):
+    for block in blocks(PREPARING, len(matrix), step):
         for index, values in enumerate(numbers):
-            matrix[start : start + step, index] = values[start : start + step]
+            matrix[block, index] = values[block]
     return matrix
 
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -64,10 +64,12 @@ def with_limits(column: Column) -> Column:
     if column.values.dtype != object or column.vectors is not None:
         return column
     codes, levels = column.coded
+    # The levels are sorted, so those that start with each sign stand together.
+    signed = (range(*np.searchsorted(levels, [sign, chr(ord(sign) + 1)])) for sign in "<≤>≥")
     limits = {
         index: (match[1] in "<≤", limit)
-        for index, level in enumerate(levels)
-        if (match := _LIMIT.fullmatch(level)) and (limit := number_in(match[2])) is not None
+        for index in chain(*signed)
+        if (match := _LIMIT.fullmatch(levels[index])) and (limit := number_in(match[2])) is not None
     }
     if column.numbers is not None and (positive := column.numbers[column.numbers > 0]).size:
         # "<LOD" does not say where the limit lies, so the least measurement stands for it.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from peakscope.data.blocks import PREPARING, blocks
 from peakscope.runtime.arrays import Flags, Floats
 
 _BLOCK_CELLS = 2**16
@@ -45,8 +46,8 @@ class Scaler:
         """The rows that it was fitted to are scaled in place."""
         X = X if is_fitted else X.astype(np.float64)
         step = max(256, _BLOCK_CELLS // X.shape[1])
-        for start in range(0, len(X), step):  # A block stays in the processor's cache.
-            block = X[start : start + step]
+        for rows in blocks(PREPARING, len(X), step):  # A block stays in the processor's cache.
+            block = X[rows]
             if self.knee is not None:
                 _tame(block, self.knee)
             if self.fences is not None:
@@ -63,8 +64,8 @@ def summary_of(X: Floats) -> Summary:
     step = max(256, _BLOCK_CELLS // X.shape[1])
     parts = []
     with np.errstate(over="ignore", invalid="ignore"):
-        for start in range(0, len(X), step):
-            block = np.ascontiguousarray(X[start : start + step].T)
+        for rows in blocks(PREPARING, len(X), step):
+            block = np.ascontiguousarray(X[rows].T)
             parts.append([block.min(1), block.max(1), block.mean(1), block.var(1)])
         lows, highs, means, variances = np.swapaxes(parts, 0, 1)
         weights = np.diff([*range(0, len(X), step), len(X)])

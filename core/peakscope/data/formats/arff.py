@@ -1,21 +1,28 @@
 """Weka's ARFF: dense, sparse and relational (one bag a line)."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice, takewhile
 from typing import NamedTuple
 
+import pyarrow as pa
+
+from peakscope.data.blocks import READING, pieces
 from peakscope.data.columns.names import label_rank
 from peakscope.data.errors import DataError, listed
 from peakscope.data.formats.text.decoding import decoded
-from peakscope.data.formats.text.grid import columns_of, typed_columns
+from peakscope.data.formats.text.grid import typed_columns
 from peakscope.data.formats.text.margins import Row
 from peakscope.data.limits import check_table
 from peakscope.data.table import Column, Table, distinct_names
+from peakscope.runtime.progress import report
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _VALUE = re.compile(rf"{_QUOTED}|%.*|[^\s,]+")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _WEIGHT = re.compile(r"(,|(?<=\}))\s*\{\s*[\d.]+\s*\}$")  # A row may end in its weight.
+_BLOCK_CELLS = 2**18
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -41,34 +48,49 @@ class _Attribute(NamedTuple):
 
 
 def arff_table(content: bytes) -> Table:
-    lines = [line.strip() for line in decoded(content, None)[0].decode().split("\n")]
-    start = next((i for i, line in enumerate(lines) if line.lower().startswith("@data")), 0)
-    attributes = _attributes(lines[:start])
-    body = [(i, line) for i, line in enumerate(lines, 1) if i > start + 1 and line[:1] not in "%"]
-    if not (attributes and body):
-        raise DataError("The ARFF file has no rows after @data. It may have been cut short.")
-    check_table(len(body), len(attributes))
-    unwritten = [attribute.unwritten for attribute in attributes]
-    rows = [_row(line, unwritten, number) for number, line in body]
+    text = decoded(content, None)[0]
+    stripped = (line.decode().strip() for piece in pieces(text) for line in piece.splitlines())
+    lines = enumerate(stripped, 1)
+    opening = takewhile(lambda line: not line.lower().startswith("@data"), (s for _, s in lines))
+    attributes = _attributes(list(opening))
     names = [attribute.name for attribute in attributes]
     nested = next((i for i, attribute in enumerate(attributes) if attribute.inner), None)
     if nested is not None:
-        inner = attributes[nested].inner
-        names[nested + 1 : nested + 1] = [attribute.name for attribute in inner]
-        unwritten = [attribute.unwritten for attribute in inner]
-        rows = [
-            [*row[:nested], str(bag), *_row(instance, unwritten, number), *row[nested + 1 :]]
-            for bag, (row, (number, _)) in enumerate(zip(rows, body, strict=True), 1)
-            for instance in row[nested].strip().split("\n")
-        ]
+        names[nested + 1 : nested + 1] = [inner.name for inner in attributes[nested].inner]
+    body = [(number, line) for number, line in lines if line[:1] not in "%"]
+    check_table(len(body), len(names))  # At once: a short sparse row stands for many cells.
+    rows, parts, count = _rows(body, attributes, nested), [], 0
+    while names and (block := list(islice(rows, 1 + _BLOCK_CELLS // len(names)))):
+        check_table(count := count + len(block), len(names))
+        report(READING, min(1, count / len(body)))
+        parts.append([pa.array(cells, pa.string()) for cells in zip(*block, strict=True)])
+    if not parts:
+        raise DataError("The ARFF file has no rows after @data. It may have been cut short.")
     names = distinct_names(names)
     # Weka takes the last attribute for the class.
     has_class = attributes[-1].is_nominal and all(label_rank(name) != 0 for name in names)
     label = names[-1] if has_class and len(names) > 1 else None
-    columns = tuple(typed_columns(names, columns_of(rows), "."))
+    columns = tuple(
+        typed_columns(names, list(map(pa.chunked_array, zip(*parts, strict=True))), ".")
+    )
     if nested is None:
         return Table(_declared(columns, attributes), label=label)
     return Table(columns, label=label, bag=names[nested], beside=tuple(names[:nested]))
+
+
+def _rows(
+    body: list[tuple[int, str]], attributes: list[_Attribute], nested: int | None
+) -> Iterator[Row]:
+    """One for each line; or for each instance, with its bag's number, in the `nested` attribute."""
+    unwritten = [attribute.unwritten for attribute in attributes]
+    inner = [] if nested is None else [each.unwritten for each in attributes[nested].inner]
+    for bag, (number, line) in enumerate(body, 1):
+        row = _row(line, unwritten, number)
+        if nested is None:
+            yield row
+            continue
+        for instance in row[nested].strip().split("\n"):
+            yield [*row[:nested], str(bag), *_row(instance, inner, number), *row[nested + 1 :]]
 
 
 def _declared(columns: tuple[Column, ...], attributes: list[_Attribute]) -> tuple[Column, ...]:

@@ -1,4 +1,4 @@
-"""Binary formats are parsed in a child process.
+"""Binary formats, JSON and LIBSVM are parsed in a child process.
 
 Their readers are native code that a damaged file can crash, hang or lead to fill the memory, and
 the app's process serves everybody. The file goes to the child through a pipe, never to disk.
@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from peakscope.data import limits
+from peakscope.data.blocks import READING
 from peakscope.data.errors import DataError
 from peakscope.runtime.progress import report
 
@@ -27,6 +28,7 @@ _READERS = {
     "Parquet": ("binary", "parquet_variables"),
     "Feather": ("binary", "feather_variables"),
     "LIBSVM": ("binary", "libsvm_variables"),
+    "JSON": ("records", "json_variables"),
     "spreadsheet": ("sheets", "sheet_variables"),
     "Matrix Market": ("binary", "market_variables"),
 }
@@ -50,7 +52,7 @@ def parse_apart(form: str, content: bytes) -> tuple[dict[str, Any], list[str]]:
         try:
             talk = thread.submit(child.communicate, content)
             while wait([talk], timeout=0.05).not_done:
-                report("Reading the file", 0)
+                report(READING, 0)
                 with contextlib.suppress(psutil.Error):
                     # On Windows the child is a launcher, and the reader is its child.
                     family = [psutil.Process(child.pid)]

@@ -1,4 +1,4 @@
-"""JSON: a list of records, alone or inside an object, or one record a line."""
+"""JSON: records in a list, in an object's one list, or one a line. This runs in the child."""
 
 import json
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from peakscope.data.limits import MAX_NESTING, check_table
 from peakscope.data.table import Table
 
 
-def json_table(content: bytes) -> Table:
+def json_variables(content: bytes) -> tuple[dict[str, Table], list[str]]:
     text, notes = decoded(content, None)[0], []
     try:
         records = _parsed(text)
@@ -30,7 +30,7 @@ def json_table(content: bytes) -> Table:
         )
     columns = list(_columns(records))
     cells = [cells_of(values) for _, values in columns]
-    return table_of_cells([title for title, _ in columns], cells).noting(*notes)
+    return {"data": table_of_cells([title for title, _ in columns], cells)}, notes
 
 
 def _parsed(text: bytes) -> Any:

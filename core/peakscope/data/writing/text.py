@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from peakscope.data.blocks import WRITING, blocks
 from peakscope.data.formats.typed import is_numeric, text_of
 from peakscope.data.table import Column, Table
-from peakscope.runtime.progress import report, tracked
+from peakscope.runtime.progress import tracked
 
 _BLOCK_CELLS = 2**19
 # "=" always starts a formula. +, - and @ do harm only before a call, a link, a cell or a sum.
@@ -23,14 +24,13 @@ _SIGNED_NUMBER = r"^[+-][\d.,]+([eE][+-]?\d+)?%?$"
 
 def write_csv(out: io.BytesIO, table: Table) -> None:
     table = table.spread()
-    columns = [_guarded(column.cells) for column in tracked("Writing the table", table.columns)]
+    columns = [_guarded(column.cells) for column in tracked(WRITING, table.columns)]
     cells = pa.table(columns, _guarded(_headings(table.columns)).to_pylist())
     out.write(codecs.BOM_UTF8)  # Without it Excel takes the text for the local encoding.
     step = max(1, _BLOCK_CELLS // len(columns))
     with pyarrow.csv.CSVWriter(out, cells.schema) as writer:
-        for start in range(0, table.n_rows, step):
-            report("Writing the table", start / table.n_rows)
-            writer.write(cells[start : start + step])
+        for rows in blocks(WRITING, table.n_rows, step):
+            writer.write(cells[rows])
 
 
 def guarded_cells(columns: Sequence[Column]) -> list[str]:

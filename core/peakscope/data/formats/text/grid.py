@@ -1,7 +1,7 @@
 """A rectangle of text cells, from a text file or a sheet, to a Table: where is the data?"""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from peakscope.data.blocks import READING
 from peakscope.data.errors import AmbiguousError, DataError, counted, listed
 from peakscope.data.formats.text.margins import (
     Row,
@@ -18,25 +19,19 @@ from peakscope.data.formats.text.margins import (
     states_the_size,
     with_other_levels,
 )
-from peakscope.data.formats.text.numbers import decimal_marks, is_number, typed_block
+from peakscope.data.formats.text.numbers import decimal_marks, is_number, numpy_of, typed_block
 from peakscope.data.formats.text.orange import Marks, orange_marks, orange_rows
 from peakscope.data.formats.text.totals import total_rows
 from peakscope.data.formats.typed import cells_of
-from peakscope.data.limits import check_table
 from peakscope.data.reading import Reading
 from peakscope.data.table import Column, Table, distinct_names
-from peakscope.runtime.progress import tracked
+from peakscope.runtime.progress import report, tracked
 
 _TOP_ROWS = 100
+_POLL_SECONDS = 0.1
 _EDGE_COLUMNS = 30
 _BLOCK_COLUMNS = 128
-_SHORT_ROWS = 2000
-
-
-def columns_of(rows: Sequence[Sequence[str]]) -> list[Any]:
-    """Rows of one width as Arrow columns."""
-    check_table(len(rows), len(rows[0]) if rows else 0)
-    return [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
+_SHORT_ROWS, _LONG_ROWS = 2000, 20_000
 
 
 def table_of(
@@ -91,7 +86,8 @@ def table_of(
         found = typed_columns(distinct_names(titles), body, mark)
     if typed is not None:
         found = [
-            _with_types(column, cells, kept) for column, cells in zip(found, typed, strict=True)
+            _with_types(column, cells, kept)
+            for column, cells in zip(found, tracked(READING, typed), strict=True)
         ]
     found = [
         c if h in ("", c.name) else replace(c, heading=h)
@@ -150,8 +146,9 @@ def _filtered(columns: list[Any], keep: Any, kept: Any) -> tuple[list[Any], Any]
     """The rows that `keep` marks (None: all), and their places in the file."""
     if keep is None:
         return columns, kept
-    places = np.array(pc.indices_nonzero(keep).to_pylist(), np.intp)
-    return [cells.filter(keep) for cells in columns], places if kept is None else kept[places]
+    places = np.flatnonzero(numpy_of(keep.cast(pa.int8())))
+    columns = [cells.filter(keep) for cells in tracked(READING, columns)]
+    return columns, places if kept is None else kept[places]
 
 
 def typed_columns(titles: Sequence[str], body: Sequence[Any], decimal: str) -> list[Column]:
@@ -162,9 +159,16 @@ def typed_columns(titles: Sequence[str], body: Sequence[Any], decimal: str) -> l
     def convert(start: int) -> list[Column]:
         return typed_block(titles[start : start + step], body[start : start + step], decimal)
 
-    with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        typed = (threads.map if count > 20_000 else map)(convert, starts)
-        return [column for _ in tracked("Reading the columns", starts) for column in next(typed)]
+    if count <= _LONG_ROWS:
+        return [column for start in tracked(READING, starts) for column in convert(start)]
+    threads = ThreadPoolExecutor(pa.cpu_count())
+    try:
+        parts = [threads.submit(convert, start) for start in starts]
+        while waiting := wait(parts, _POLL_SECONDS).not_done:
+            report(READING, 1 - len(waiting) / len(parts))
+        return [column for part in parts for column in part.result()]
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
 
 
 def _other_than_names(body: list[Any], titles: Row) -> Any:
@@ -193,7 +197,7 @@ def _is_empty(column: Column) -> bool:
 
 def _filled_rows(columns: list[Any]) -> Any:
     filled = None
-    for cells in columns:
+    for cells in tracked(READING, columns):
         here = pc.binary_length(pc.ascii_trim_whitespace(cells)).cast(pa.bool_())
         filled = here if filled is None else pc.or_(filled, here)
         if pc.all(filled).as_py():

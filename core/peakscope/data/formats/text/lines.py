@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from peakscope.data import limits
+from peakscope.data.blocks import READING, pieces
 from peakscope.data.errors import DataError, counted, listed
 from peakscope.data.formats.text.decoding import decoded
 from peakscope.data.formats.text.grid import table_of
@@ -26,6 +27,7 @@ from peakscope.runtime.progress import report
 
 _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 2**16
+_MOST_BYTES_AT_ONCE = 2**28
 _WIDE_COMMAS = re.compile(r"(?=.*\d，)[^,;\t]*")
 _SINGLE_QUOTED = re.compile(r"(?<![^,;\t\n])'((?:[^'\\\n]|\\.|'')*+)'(?![^,;\t\r\n])")
 _NO_SEPARATOR = "\x1f"
@@ -34,20 +36,20 @@ _NO_SEPARATOR = "\x1f"
 def text_table(content: bytes, reading: Reading) -> tuple[Table, Reading]:
     """The table, and `reading` with the choices about text resolved."""
     text, encoding = decoded(content, reading.encoding)
+    report(READING, 0)
     try:
         sample = _sample(text)
         if all(_WIDE_COMMAS.fullmatch(line) for line in sample[len(sample) // 2 :]):
-            text = text.replace("，".encode(), b",")
+            text = b"".join(piece.replace("，".encode(), b",") for piece in pieces(text))
             sample = _sample(text)
         if _is_single_quoted(sample):
-            text = _double_quoted(text.decode()).encode()
+            text = b"".join(_double_quoted(piece.decode()).encode() for piece in pieces(text))
             sample = _sample(text)
         separator = reading.separator or _separator(sample)
         delimiter = SEPARATORS.get(separator, _NO_SEPARATOR)
         if separator == "spaces":
-            text = _single_spaced(text)
+            text = b"".join(map(_single_spaced, pieces(text)))
         comments = Comments(delimiter, _width(sample, delimiter), reading.comments or "keep")
-        report("Reading the file", 0)
         columns = _split(text, delimiter, comments, reading.footer)
     except (csv.Error, pa.ArrowInvalid):
         raise DataError(
@@ -249,7 +251,7 @@ def _titled(rows: list[Row], width: int, is_open: bool) -> list[Row]:
 def _arrow_columns(body: memoryview | bytes, delimiter: str, width: int, quoted: bool) -> list[Any]:
     names = [str(index) for index in range(width)]
     block = max(2**22, 2000 * width)
-    table = pyarrow.csv.read_csv(
+    arguments = (
         pa.BufferReader(body),
         pyarrow.csv.ReadOptions(
             column_names=names, block_size=block, use_threads=len(body) > block
@@ -257,4 +259,10 @@ def _arrow_columns(body: memoryview | bytes, delimiter: str, width: int, quoted:
         pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
-    return list(table.columns)
+    if len(body) <= _MOST_BYTES_AT_ONCE:  # On all cores, but with no way to cancel.
+        return list(pyarrow.csv.read_csv(*arguments).columns)
+    batches = []
+    for batch in pyarrow.csv.open_csv(*arguments):
+        batches.append(batch)
+        report(READING, min(1, len(batches) * block / len(body)))
+    return list(pa.Table.from_batches(batches).columns)

@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from peakscope.data.blocks import pieces
 from peakscope.data.columns import names
 from peakscope.data.errors import DataError
 from peakscope.data.formats.text.margins import Row
@@ -94,10 +95,8 @@ def _is_data(*rows: Row) -> bool:
 
 
 def _data_rows(body: bytes, comments: Comments) -> Iterator[tuple[int, Row]]:
-    width, reader = (
-        comments.width,
-        cells_in(map(bytes.decode, io.BytesIO(body)), comments.delimiter),
-    )
+    lines = (line.decode() for piece in pieces(body) for line in io.BytesIO(piece))
+    width, reader = comments.width, cells_in(lines, comments.delimiter)
     comments.dropped = []
     for row in reader:
         if not any(row) or (len(row) == 1 and NOT_A_ROW.fullmatch(row[0])):

@@ -59,7 +59,7 @@ def mixed_cells(parts: Sequence[Any]) -> Any:
     """One union of Arrow arrays of several types, of which at most one has each cell."""
     kinds = np.zeros(len(parts[0]), np.int8)
     for kind, part in enumerate(parts):
-        kinds[_array(part.is_valid().cast(pa.int8())) > 0] = kind
+        kinds[numpy_of(part.is_valid().cast(pa.int8())) > 0] = kind
     return pa.UnionArray.from_sparse(pa.array(kinds), list(parts))
 
 
@@ -129,7 +129,7 @@ def _chunks(cells: Any) -> list[Any]:
     return cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
 
 
-def _array(numbers: Any) -> NDArray[Any]:
+def numpy_of(numbers: Any) -> NDArray[Any]:
     """Not by `to_numpy`, which imports pandas: that takes longer than reading most files."""
     return np.from_dlpack(pa.concat_arrays(_chunks(numbers)))
 
@@ -137,14 +137,14 @@ def _array(numbers: Any) -> NDArray[Any]:
 def _coded(cells: Any) -> tuple[Any, NDArray[Any]]:
     """The distinct cells, and each cell's index among them."""
     distinct = pc.unique(cells)
-    return distinct, _array(pc.index_in(cells, distinct))
+    return distinct, numpy_of(pc.index_in(cells, distinct))
 
 
 def _has_codes(cells: Any) -> bool:
-    lengths = _array(pc.binary_length(cells))
+    lengths = numpy_of(pc.binary_length(cells))
     starts = pc.or_(pc.starts_with(cells, "0"), pc.starts_with(cells, "+")).cast(pa.int8())
     # The pattern is slow, so it is tried only if some cell could match.
-    suspects = ((_array(starts) > 0) & (lengths > 1)) | (lengths >= _LONG_ID)
+    suspects = ((numpy_of(starts) > 0) & (lengths > 1)) | (lengths >= _LONG_ID)
     return bool(suspects.any() and pc.any(pc.match_substring_regex(cells, _CODE)).as_py())
 
 
@@ -210,7 +210,7 @@ def _cast(cells: Any) -> Floats | None:
         numbers = cells.cast(pa.float64())
     except pa.ArrowInvalid:
         return None
-    return _array(numbers.fill_null(np.nan) if numbers.null_count else numbers)
+    return numpy_of(numbers.fill_null(np.nan) if numbers.null_count else numbers)
 
 
 def _cast_around_gaps(cells: Any, decimal: str) -> Floats | None:
@@ -245,6 +245,6 @@ def _spelled_column(
     if unread.sum() >= read.sum() or is_category or len(units) > 1:
         return text
     numbers = np.array(parsed, float)[codes]
-    is_bare = _array(pc.match_substring_regex(distinct, _BARE_NUMBER).cast(pa.int8()))[codes] > 0
+    is_bare = numpy_of(pc.match_substring_regex(distinct, _BARE_NUMBER).cast(pa.int8()))[codes] > 0
     column = Column(name, text.values if unread.any() or units else numbers, numbers)
     return _with_words(column, written, read & is_bare)

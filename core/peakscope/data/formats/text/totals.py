@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
+from peakscope.data.blocks import READING
 from peakscope.data.columns import names
 from peakscope.data.table import Column
+from peakscope.runtime.progress import tracked
 
 _NAMING_COLUMNS, _SUMMED_COLUMNS = 3, 20
 _MENTION = "(?i)total|sum|gesamt|计|总和|^(over)?all$"
@@ -18,7 +20,7 @@ _WITH_A_GROUP = re.compile(rf"(.+\W)?({names.TOTAL.pattern})(\W.+)?|(over)?all",
 def total_rows(body: Sequence[Any], columns: Sequence[Column]) -> dict[int, str]:
     """Rows called "Subtotal"; and "East total" or "All", if they add up the rows above."""
     named: dict[int, str] = {}
-    for cells, column in zip(body[:_NAMING_COLUMNS], columns, strict=False):
+    for cells, column in zip(tracked(READING, body[:_NAMING_COLUMNS]), columns, strict=False):
         if column.values.dtype == object:
             for row in pc.indices_nonzero(pc.match_substring_regex(cells, _MENTION)).to_pylist():
                 if _WITH_A_GROUP.fullmatch(column.values[row]):
