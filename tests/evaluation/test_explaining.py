@@ -21,6 +21,7 @@ from peakscope.evaluation.explaining.images import (
 from peakscope.evaluation.explaining.items import find_rows, item, nearest_items
 from peakscope.evaluation.explaining.profiles import explain, explain_selection
 from peakscope.evaluation.explaining.unusual import unusual_rows
+from peakscope.evaluation.explaining.words import telling_words
 
 RANDOM = np.random.default_rng(0)
 SEGMENT = np.repeat([0, 1, 2], [300, 200, 100])
@@ -167,3 +168,24 @@ def test_any_data_and_count_can_be_explained(dataset, count):
     names = [profile.name for profile in profiles if profile.name]
     assert len(set(names)) == len(names)
     assert all(each.ratio > 1 for each in unusual_rows(dataset))
+
+
+def test_a_mixed_cluster_is_named_after_the_classes_in_it():
+    classes = np.repeat(np.arange(12), 10)
+    vectors = np.random.default_rng(0).normal(size=(120, 70))
+    data = load(pd.DataFrame({"y": classes, "embedding": list(vectors)}), label="y")
+    *pure, mixed = explain(data, np.minimum(classes, 9)).profiles
+    assert (pure[3].name, mixed.name) == ("Mostly class 3", "Mix of class 9 and class 10")
+    assert [trait.title for trait in mixed.strongest] == ["y: 9", "y: 10", "y: 11"]
+
+
+@pytest.mark.parametrize(
+    "forms", ["fee fees", "transfer transferred", "currency currencies", "canceled cancelled"]
+)
+def test_two_forms_of_one_word_are_listed_once(forms):
+    (words,) = telling_words([f"{forms} car card"] * 5 + ["rest"] * 5, np.arange(10) // 5, [0])
+    assert len(words) == 3
+
+
+def test_a_bag_of_images_is_not_drawn_as_one():
+    assert shape_named(load_sample("digit_bags"), "8 × 8") is None

@@ -10,6 +10,7 @@ from peakscope.evaluation.explaining.variables import Categorical, Numeric, Vari
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.progress import tracked
 
+LEAST_EFFECT = 0.15  # Of a contrast that is worth a word.
 _MOST_LEVELS = 4
 _RANKED_VALUES = 2000
 _YES, _NO = ("1", "yes", "true"), ("0", "no", "false")
@@ -66,13 +67,15 @@ class Contrast:
             if level.lower() == "no":
                 return f"no {name}"
             is_plain = re.search(r"[^\W\d_]{3}", level) and level.lower() not in (*_YES, *_GRADES)
-            return level if is_plain else self.title
+            if is_plain:
+                return level
+            return f"class {level}" if self.variable.is_label else self.title
         high, low = ("late", "early") if self.variable.is_date else ("high", "low")
         return f"{high if above else low} {self.title}"
 
     def sentence(self, place: int) -> str:
         if self.level is not None:
-            return f"{self.title} in {self.value(place)}, against {self.value(-1)} of all"
+            return f"{self.title} in {self.value(place)} of them, against {self.value(-1)} of all"
         return (
             f"{self.phrase(place)}: median {self.value(place)} (middle half {self.spread(place)}), "
             f"against {self.value(-1)} for all"
@@ -127,9 +130,10 @@ def _of_levels(variable: Categorical, rows: Ints, groups: Sequence[Ints]) -> lis
     if size == 3 and np.isclose(shares[-1].sum(), 1):  # One value of two says it all.
         shown = [1 if variable.levels[1].lower() in _YES else shares[-1].argmin()]
     else:
-        # Each cluster's most telling value, then the next most telling overall.
+        # Each cluster's most telling value, any other that it is rich in, and the best overall.
+        rich = np.flatnonzero(effects.max(axis=0) >= LEAST_EFFECT)
         telling = np.argsort(-np.abs(effects).max(axis=0), kind="stable")[:_MOST_LEVELS]
-        shown = sorted({*effects.argmax(axis=1).tolist(), *telling.tolist()})
+        shown = sorted({*effects.argmax(axis=1).tolist(), *rich.tolist(), *telling.tolist()})
     return [
         Contrast(variable, variable.levels[level], shares[:, level], None, effects[:, level])
         for level in shown

@@ -63,20 +63,23 @@ def possible_shapes(features: int) -> list[ImageShape]:
     return shapes
 
 
+def shapes_for(dataset: Dataset) -> list[ImageShape]:
+    """A bag is many rows, and a row of distances is no picture."""
+    return possible_shapes(dataset.X.shape[1]) if dataset.kind == "points" else []
+
+
 def shape_named(dataset: Dataset, text: str | None) -> ImageShape | None:
     """The shape with this `text`; the guessed one for None. Other text means no images."""
     if text is None:
         return guessed_shape(dataset)
-    return next(
-        (shape for shape in possible_shapes(dataset.X.shape[1]) if shape.text == text), None
-    )
+    return next((shape for shape in shapes_for(dataset) if shape.text == text), None)
 
 
 @stage
 def guessed_shape(dataset: Dataset) -> ImageShape | None:
     """The shape in which neighbouring pixels are most alike, if the rows look like pictures."""
-    shapes = [shape for shape in possible_shapes(dataset.X.shape[1]) if not shape.by_columns]
-    if dataset.kind != "points" or dataset.content == "embedding" or not shapes:
+    shapes = [shape for shape in shapes_for(dataset) if not shape.by_columns]
+    if dataset.content == "embedding" or not shapes:
         return None
     sample = dataset.X[sampled_rows(dataset.size, _EXAMINED_ROWS)]
     sample = sample - sample.mean(axis=0)

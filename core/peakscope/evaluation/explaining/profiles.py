@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from peakscope.data.dataset import Dataset
-from peakscope.evaluation.explaining.contrasts import Contrast, contrasts_of
+from peakscope.evaluation.explaining.contrasts import LEAST_EFFECT, Contrast, contrasts_of
 from peakscope.evaluation.explaining.images import ImageShape, image_address
 from peakscope.evaluation.explaining.rules import ClusterRule, rules_for
 from peakscope.evaluation.explaining.variables import (
@@ -28,7 +28,6 @@ _FEWEST_MEASURED = 200  # Rows of a cluster, however many columns there are.
 _READ_TEXTS, _COMPARED_MEMBERS = 10_000, 400
 _SHOWN_MEMBERS, _SHOWN_TRAITS = 6, 4
 _NAMING_WORDS, _NAMING_TRAITS = 3, 2
-_LEAST_EFFECT = 0.15
 _MOST_LEVELS_AT_A_GLANCE = 20
 
 
@@ -85,7 +84,7 @@ class Explanation:
                 and len(variable.levels) > _MOST_LEVELS_AT_A_GLANCE
             ):
                 continue
-            tells = np.abs(contrast.effect).max() >= _LEAST_EFFECT
+            tells = np.abs(contrast.effect).max() >= LEAST_EFFECT
             if seen[variable.name] and not tells:
                 continue
             is_news = tells and not variable.is_feature
@@ -180,11 +179,11 @@ def _traits(contrasts: list[Contrast], place: int) -> list[Contrast]:
         return abs(effect) if contrast.level is None or effect > 0 else -effect / 2
 
     if len({contrast.variable for contrast in contrasts}) == 1 and contrasts[0].level is not None:
-        held = [each for each in contrasts if each.effect[place] >= _LEAST_EFFECT]
+        held = [each for each in contrasts if each.effect[place] >= LEAST_EFFECT]
         return sorted(held, key=strength, reverse=True)
     by_column: dict[str, Contrast] = {}
     for contrast in sorted(contrasts, key=strength, reverse=True):
-        if abs(contrast.effect[place]) >= _LEAST_EFFECT:
+        if abs(contrast.effect[place]) >= LEAST_EFFECT:
             by_column.setdefault(contrast.variable.name, contrast)
     return list(by_column.values())
 
@@ -228,7 +227,10 @@ def _name(
     if most := [trait for trait in held if trait.typical[place] > 0.5]:
         return f"mostly {most[0].phrase(place)}"
     mixed = [trait.phrase(place) for trait in held if trait.variable is held[0].variable]
-    return f"mix of {' and '.join(mixed[: _NAMING_TRAITS + more])}" if len(mixed) > 1 else ""
+    if len(mixed) < 2:
+        return ""
+    *others, last = mixed[: _NAMING_TRAITS + more]
+    return f"mix of {', '.join(others)} and {last}"
 
 
 def _members(

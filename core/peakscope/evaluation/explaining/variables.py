@@ -37,6 +37,7 @@ class Categorical:
     codes: Ints
     levels: tuple[str, ...]
     is_feature: bool = True
+    is_label: bool = False
 
 
 Variable = Numeric | Categorical
@@ -67,7 +68,7 @@ def _variable(field: Field) -> Variable | None:
     is_feature = field.role == "feature"
     if field.type in ("category", "flag") or field.role == "label":
         codes, levels = field.categories
-        return Categorical(field.name, codes, levels, is_feature)
+        return Categorical(field.name, codes, levels, is_feature, field.role == "label")
     if (numbers := field.numbers) is not None:
         return Numeric(field.name, numbers, is_feature, field.type == "date")
     return None

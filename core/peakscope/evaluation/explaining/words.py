@@ -12,7 +12,7 @@ _READ_CHARACTERS = 400
 _WORD = r"[\u4e00-\u9fff]{2}|[^\W\d_\u4e00-\u9fff]{2,}"
 # scikit-learn's list lacks these, most of which are what an apostrophe leaves.
 _ALSO_COMMON = "did didn does doesn don isn aren wasn weren hasn haven couldn wouldn ll ve im just"
-_ENDINGS = ("ing", "ed", "es", "s")
+_ENDINGS = ("ing", "ies", "ied", "ed", "es", "al", "s", "y")
 
 
 def telling_words(
@@ -44,6 +44,12 @@ def _one_of_each(words: list[str]) -> tuple[str, ...]:
     """Without "cards" after "card"."""
     by_stem: dict[str, str] = {}
     for word in words:
-        ending = next((ending for ending in _ENDINGS if word.endswith(ending)), "")
-        by_stem.setdefault(word.removesuffix(ending).removesuffix("e"), word)
+        by_stem.setdefault(_stem(word), word)
     return tuple(by_stem.values())
+
+
+def _stem(word: str) -> str:
+    """Crude, since it only has to tell a dozen words apart."""
+    ending = next((ending for ending in _ENDINGS if word.endswith(ending)), "")
+    stem = word.removesuffix(ending).rstrip("e")
+    return stem[:-1] if stem[-2:-1] == stem[-1:] else stem  # "transferr", "cancell"

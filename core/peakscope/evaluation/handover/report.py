@@ -29,7 +29,7 @@ from peakscope.evaluation.scores import all_scores
 from peakscope.evaluation.selection import whole_of
 from peakscope.evaluation.suggest.verdict import verdict
 from peakscope.methods.contract import Result
-from peakscope.methods.parameters import LabelledRows, Rows
+from peakscope.methods.parameters import Choice, LabelledRows, Parameter, Rows, Switch
 from peakscope.methods.registry import method_named
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.sampling import sampled_rows
@@ -127,15 +127,10 @@ def how_it_was_made(dataset: Dataset, scene: Scene, result: Result) -> str:
         name, value = parameter.name, checked[parameter.name]
         if name == "space" or not parameter.applies(checked):
             continue
-        if isinstance(parameter, Rows | LabelledRows):
-            if value:
-                given.append(
-                    f"{parameter.label.lower()}: {counted(len(value), 'row')} picked by hand"
-                )
-        elif value is not None:
-            given.append(f"{name} = {_shown(value)}")
+        if value is not None:
+            given += _in_words(parameter, value)
         elif name in scene.automatic:
-            automatic.append(f"{name} = {_shown(scene.automatic[name])}")
+            automatic += _in_words(parameter, scene.automatic[name])
     whole = whole_of(dataset)
     sentences = [
         f"The data, {listed([whole.name])}, has "
@@ -143,24 +138,29 @@ def how_it_was_made(dataset: Dataset, scene: Scene, result: Result) -> str:
     ]
     if whole is not dataset:
         sentences.append(f"A selection of {dataset.size:,} of them, made by hand, was used alone.")
-    sentences.append(
-        f"{method.title} was run on {method.space(dataset, checked).description}"
-        + (f", with {', '.join(given)}." if given else ".")
-    )
+    sentences.append(f"{method.title} was run on {method.space(dataset, checked).description}.")
+    if given:
+        sentences.append(f"Its settings were {'; '.join(given)}.")
     if automatic:
-        sentences.append(f"These were chosen from the data: {', '.join(automatic)}.")
+        sentences.append(f"These were chosen from the data: {'; '.join(automatic)}.")
     if (shown := result.shown_rows()) is not None:
         sentences.append(f"It was shown the labels of {counted(len(shown), 'row')}.")
     if validation := result.cross_validation():
         sentences.append(validation.protocol)
-    if chosen_by_labels := scene.chosen_by_labels:
-        sentences.append(
-            f"The true labels were looked at to choose {' and '.join(chosen_by_labels)}."
-        )
+    if labels := [p.label for p in method.parameters if p.name in scene.chosen_by_labels]:
+        sentences.append(f"The true labels were looked at to choose {' and '.join(labels)}.")
     if remark := apply_edits(result.labels, scene.edits).remark:
         sentences.append(f"The result was then {remark}.")
     return " ".join([*sentences, f"The software was Peakscope {version('peakscope')}."])
 
 
-def _shown(value: object) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+def _in_words(parameter: Parameter, value: Any) -> list[str]:
+    """By its name on the page. What is switched off or empty goes without saying."""
+    label = parameter.label
+    if isinstance(parameter, Rows | LabelledRows):
+        return [f"{label}: {counted(len(value), 'row')} picked by hand"] if value else []
+    if isinstance(parameter, Switch):
+        return [f"{label}: on"] if value else []
+    if isinstance(parameter, Choice):
+        return [f"{label}: {parameter.title_of(value)}"]
+    return [f"{label} = {value:.4g}" if isinstance(value, float) else f"{label} = {value}"]
