@@ -8,7 +8,7 @@ from pages.parts.figures.charts import series
 from pages.parts.figures.colourings import fading
 from pages.parts.figures.figure import Axis, Figure, Line, Markers, Rule
 from pages.parts.methods.dp import steps
-from pages.parts.methods.drawing import chain
+from pages.parts.methods.drawing import chain, written_chain
 from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page.settings import SettingsPage
 from pages.parts.shell.page_plan import PagePlan
@@ -29,7 +29,7 @@ def pictures(page: Page) -> list[Figure]:
     colouring = page.colouring(None if result.halo is None else fading(result.halo))
     row = page.display.inspected
     masters = [] if row is None else [at.path(chain(row, result.master, result.centers))]
-    centres = page.markers(result.centers, at.x, at.y, numbered=True)
+    centres = page.markers(page.lit(result.centers), at.x, at.y, numbered=True)
     hint = (
         "halo points are faint"
         if result.halo is not None
@@ -122,7 +122,7 @@ def masters(page: Page, row: int) -> dict[str, str]:
     rows = chain(row, result.master, result.centers)
     return {
         "Density, distance": f"{result.rho[row]:.4g}, {result.delta[row]:.4g}",
-        "Way to its centre": " → ".join(map(str, rows)),
+        "Way to its centre": written_chain(page.dataset, rows),
     }
 
 

@@ -1,7 +1,7 @@
 """SMMP: the scatter, its decision graph, and the two curves that choose k and the count."""
 
 from pages.parts.figures.figure import Figure
-from pages.parts.methods.drawing import chain
+from pages.parts.methods.drawing import chain, written_chain
 from pages.parts.methods.smmp import peaks_against_k, stability, steps
 from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import PagePlan
@@ -15,7 +15,7 @@ Page = ResultPage[SMMPResult]
 def pictures(page: Page) -> list[Figure]:
     result, at, row = page.result, page.positions, page.display.inspected
     parents = [] if row is None else [at.path(chain(row, result.parent, result.peaks))]
-    peaks = page.markers(result.peaks, at.x, at.y, radius=4.5)
+    peaks = page.markers(page.lit(result.peaks), at.x, at.y, radius=4.5)
     return [
         page.scatter(*parents, peaks, hint=f"from {counted(len(result.peaks), 'density peak')}"),
         page.decision_graph(
@@ -29,9 +29,10 @@ def pictures(page: Page) -> list[Figure]:
 
 def parents(page: Page, row: int) -> dict[str, str]:
     result = page.result
+    rows = chain(row, result.parent, result.peaks)
     return {
         "Density, typicality": f"{result.rho[row]:.4g}, {result.theta[row]:.3g}",
-        "Parents up to the peak": " → ".join(map(str, chain(row, result.parent, result.peaks))),
+        "Parents up to the peak": written_chain(page.dataset, rows),
     }
 
 

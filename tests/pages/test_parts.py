@@ -184,6 +184,6 @@ def test_the_3d_view_draws_a_sample_but_counts_and_picks_all_rows():
         (size // 2, False),
         (size // 2, True),
     ]
-    (cloud,) = spec["traces"]
-    assert len(cloud["x"]) == MOST_IN_3D
-    assert np.array_equal(np.array(cloud["marker"]["color"]) == CLUSTERS[1], np.mod(cloud["x"], 2))
+    faded, lit = spec["traces"]
+    assert len(faded["x"]) + len(lit["x"]) == MOST_IN_3D
+    assert (set(np.mod(faded["x"], 2)), set(np.mod(lit["x"], 2))) == ({0}, {1})

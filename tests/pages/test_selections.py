@@ -129,6 +129,12 @@ def test_new_rows_get_the_named_clusters_and_a_place_on_the_map(server):
         saved = table(caller.download("Download CSV", "new-rows"))
         assert saved["cluster"][:2].tolist() == labels[[0, 140]].tolist()
         assert (saved["cluster_name"][0], saved["unusual"].tolist()) == ("small", [0, 0, 1])
+        caller.send(
+            "new-rows-map", figure="new-rows", gesture="pick", code=int(labels[140]), adding=False
+        )
+        legend = caller.wait().parts["new-rows-map"]["figures"][0]["legend"]
+        assert "small" in [entry["name"] for entry in legend]
+        assert [entry["code"] for entry in legend if entry["picked"]] == [labels[140]]
         for way in ("columns", "pca", "embedding"):
             caller.set("show", way, "toolbar")
             fitted, placed = caller.parts["new-rows-map"]["figures"][0]["dots"]
@@ -162,3 +168,11 @@ def test_every_csv_says_which_cells_it_guards(server):
             assert b"'=1+1" in caller.download(label, panel)
             assert "apostrophe before 75 cells" in caller.problem
         assert "apostrophe" in words(caller.set("view", "save", "toolbar"), "save-labels")
+
+
+def test_inside_a_selection_rows_keep_the_files_numbers_on_every_tab(server):
+    with Caller(server.url, "?sample=iris&within=100-149&view=tune") as caller:
+        caller.send("result", figure="scatter", gesture="click", row=3, x=0, y=0).wait()
+        card = caller.controls("explaining", "inspector")["portrait"]["content"]
+        assert card["item"]["title"] == "Row 103"
+        assert dict(card["details"])["Way to its centre"].startswith("103")

@@ -236,4 +236,4 @@ def _agreement(dataset: Dataset, results: Sequence[Compared]) -> Figure:
     numbers = [str(number) for number in range(1, len(results) + 1)]
     down = Axis(names=[f"{number} {title}" for number, title in zip(numbers, titles, strict=True)])
     title = "Agreement between results (ARI)"
-    return matrix("agreement", title, shared, Axis(names=numbers), down, "ARI", "z.2f")
+    return matrix("agreement", title, shared, Axis(names=numbers), down, "ARI", "z.2f", floor=0)

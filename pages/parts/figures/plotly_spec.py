@@ -14,8 +14,10 @@ from peakscope.evaluation.drawing.palette import MUTED, RAMP
 Spec = dict[str, Any]
 
 _GRID = "rgba(140,145,155,0.14)"
-_NAME_LENGTH = 14
-_FAINT_IN_3D, _MOST_LARGE_IN_3D = "rgba(140,145,155,0.2)", 5000
+_NAME_LENGTH = 18
+_MOST_LARGE_IN_3D = 5000
+# From plotly.js's own place, the near corner and its labels are cut off.
+_CAMERA = {"eye": {"x": 1.45, "y": 1.45, "z": 1.0}, "center": {"x": 0, "y": 0, "z": -0.2}}
 # plotly.js offers the lasso only to figures with a trace that it can select from.
 _SELECTABLE = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "hoverinfo": "skip"}
 
@@ -38,7 +40,7 @@ def browser_spec(figure: Figure) -> Spec:
         "legend": [entry._asdict() for entry in _legend(figure)],
         "pickable": figure.on_pick is not None,
         "layout": _layout(figure),
-        "traces": (traces or [_SELECTABLE]) if flat else list(map(_cloud, figure.of(Dots))),
+        "traces": (traces or [_SELECTABLE]) if flat else _clouds(figure.of(Dots)[0]),
         "dots": [_dots(dots) for dots in figure.of(Dots) if flat],
         "segments": [vars(segments) for segments in figure.of(Segments)],
         "markers": [_markers(figure, markers) for markers in figure.of(Markers)],
@@ -72,7 +74,7 @@ def _layout(figure: Figure) -> Spec:
             name: {"title": {"text": _plain(axis.label)}, "gridcolor": MUTED}
             for name, axis in axes.items()
         }
-        return {**layout, "scene": scene, "margin": dict.fromkeys("lrtb", 0)}
+        return {**layout, "scene": {**scene, "camera": _CAMERA}, "margin": dict.fromkeys("lrtb", 0)}
     longest = max((len(_short(name)) for name in figure.y.names), default=4)
     left, bottom = (
         8 if figure.y.bare else 30 + 6 * longest,
@@ -162,15 +164,20 @@ def _dots(dots: Dots) -> Spec:
     } | shown
 
 
-def _cloud(dots: Dots) -> Spec:
+def _clouds(dots: Dots) -> list[Spec]:
+    """One trace for each opacity, since plotly.js blends single dots badly in 3-D."""
     dots = dots.drawn()
     assert dots.z is not None
-    colours = np.array([*dots.colouring.palette, MUTED])[dots.colouring.slots(len(dots.x))]
-    if (opacity := dots.colouring.opacity) is not None:
-        colours = np.where(opacity < 1, _FAINT_IN_3D, colours)
-    marker = {"size": 3 if len(dots.x) < _MOST_LARGE_IN_3D else 1.5, "color": colours.tolist()}
-    axes = {"x": dots.x.tolist(), "y": dots.y.tolist(), "z": dots.z.tolist()}
-    return {"type": "scatter3d", "mode": "markers", "hoverinfo": "x+y+z", "marker": marker, **axes}
+    count, places = len(dots.x), {"x": dots.x, "y": dots.y, "z": dots.z}
+    colours = np.array([*dots.colouring.palette, MUTED])[dots.colouring.slots(count)]
+    opacity = np.ones(count) if dots.colouring.opacity is None else dots.colouring.opacity
+    traces = []
+    for level in np.unique(opacity).tolist():
+        rows = opacity == level
+        marker = {"size": 3 if count < _MOST_LARGE_IN_3D else 1.5, "color": colours[rows].tolist()}
+        trace = {"type": "scatter3d", "mode": "markers", "hoverinfo": "x+y+z", "marker": marker}
+        traces.append(trace | {"opacity": level} | {n: v[rows].tolist() for n, v in places.items()})
+    return traces
 
 
 def _markers(figure: Figure, markers: Markers) -> Spec:

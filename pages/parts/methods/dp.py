@@ -12,6 +12,7 @@ from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import Step
 from peakscope.data.errors import counted
 from peakscope.evaluation.drawing.palette import RAMP
+from peakscope.evaluation.selection import file_row
 from peakscope.methods.dp.method import DensityPeaksResult
 from peakscope.runtime.arrays import Floats, Ints
 from peakscope.runtime.sampling import sampled_rows
@@ -130,7 +131,8 @@ def _reach(page: Page, row: int) -> tuple[Markers | Segments, str]:
     drawn = near[sampled_rows(len(near), _MOST_OUTLINED)]
     some = "some of " if len(drawn) < len(near) else ""
     outlines = Markers(at.x[drawn], at.y[drawn], symbol="outline", radius=4)
-    return outlines, f"outlined: {some}the {counted(len(near), 'point')} {which} row {row}"
+    points = counted(len(near), "point")
+    return outlines, f"outlined: {some}the {points} {which} row {file_row(page.dataset, row)}"
 
 
 def _standing_out(page: Page) -> Ints:

@@ -9,13 +9,16 @@ from pages.parts.figures.figure import GREY, Figure, Markers, Segments
 from pages.parts.figures.positions import Positions
 from pages.parts.shell.page.result import ResultPage
 from pages.parts.shell.page_plan import Step
+from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted
+from peakscope.evaluation.selection import file_rows
 from peakscope.geometry.graph.similarity import Graph
 from peakscope.runtime.arrays import Ints
 from peakscope.runtime.sampling import sampled_rows
 from peakscope.runtime.stages import stage
 
 _MOST_LINES = 15_000
+_LONGEST_CHAIN, _CHAIN_START = 6, 3
 
 
 def _left_out(shown: int, count: int, things: str) -> str:
@@ -98,3 +101,11 @@ def _pieces(graph: Graph) -> str:
     if firm > 1:
         return f"This graph has {firm:,} pieces, which only faint bridges join."
     return "This graph is in one piece."
+
+
+def written_chain(dataset: Dataset, rows: Ints) -> str:
+    """By the file's own row numbers. Of a long one only the ends, since the picture has it all."""
+    numbers = [str(row) for row in file_rows(dataset, rows)]
+    if len(numbers) <= _LONGEST_CHAIN:
+        return " → ".join(numbers)
+    return f"{' → '.join([*numbers[:_CHAIN_START], '…', numbers[-1]])} ({len(rows) - 1:,} steps)"

@@ -24,6 +24,7 @@ from peakscope.data.errors import DataError, counted
 from peakscope.data.export import export_table
 from peakscope.evaluation.drawing.palette import CLUSTERS, MUTED
 from peakscope.evaluation.matching import keep_colours
+from peakscope.evaluation.selection import file_rows
 from peakscope.geometry.polygon import rows_inside
 from peakscope.methods.feedback.method import FeedbackResult
 from peakscope.runtime.arrays import Floats
@@ -187,8 +188,10 @@ def _candidates(page: Page) -> None:
         words = "There is no ranking, since no trial met the goal."
         controls.panel("no-candidates", [controls.text("why", words, "note")])
         return
-    ranking: dict[str, Any] = {"rank": np.arange(1, len(rows) + 1), "row": rows}
-    ranking |= {} if names is None else {"name": names[rows]}
+    ranking: dict[str, Any] = {"rank": np.arange(1, len(rows) + 1)}
+    ranking["row"] = file_rows(page.dataset, rows)
+    if names is not None:
+        ranking["name"] = names[rows]
     ranking |= {"frequency": result.candidate_frequency[rows], "target": np.isin(rows, targets)}
     words = "Rows by the share of trials in which they were in the cluster with the most targets."
     download = controls.download(

@@ -13,6 +13,7 @@ from pages.parts.shell.page_plan import PagePlan
 from pages.parts.shell.works_on import is_worth_choosing, space_choice, space_statement
 from pages.parts.state.choices import Pin
 from peakscope.evaluation.scores import headline
+from peakscope.methods.contract import Method
 from peakscope.methods.parameters import Choice, Number, Parameter, Switch
 from peakscope.methods.spaces import SPACE
 
@@ -45,7 +46,7 @@ def method_controls(page: SettingsPage[Any], plan: PagePlan[Any]) -> list[Contro
     sections = [controls.group("more", tucked, "More settings")] if tucked else []
     summary = controls.text("summary", method.summary, "faint")
     return [
-        controls.text("use-when", method.use_when, "faint", method.full_name or method.title),
+        controls.text("use-when", method.use_when, "faint", _spelled_out(method)),
         space_statement(page),
         *space,
         *plan.tools(page),
@@ -54,6 +55,12 @@ def method_controls(page: SettingsPage[Any], plan: PagePlan[Any]) -> list[Contro
         *sections,
         controls.group("effects", [summary, *effects], "How it works, and each setting"),
     ]
+
+
+def _spelled_out(method: Method[Any]) -> str:
+    """The top bar does not name a method under More."""
+    name = method.full_name or method.title
+    return name if method.title in name else f"{method.title}: {name}"
 
 
 def _task_settings(page: SettingsPage[Any]) -> list[str]:
@@ -66,7 +73,7 @@ def reset_button(page: SettingsPage[Any], plan: PagePlan[Any]) -> Control:
     def reset() -> None:
         settings = page.latest_choices.settings
         kept = {name: value for name, value in settings.items() if name in plan.kept_by_reset}
-        page.change_choices(settings=kept, picked_under=None, by_true_labels={})
+        page.change_choices(settings=kept, picked_under=None, by_true_labels={}, as_segments=False)
 
     untouched = page.choices.settings.keys() <= set(plan.kept_by_reset)
     return controls.button("reset", "Reset", reset, disabled=untouched)

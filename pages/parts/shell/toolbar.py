@@ -16,20 +16,23 @@ from pages.parts.state.work import work
 from peakscope.evaluation.drawing.places import COLUMNS
 from peakscope.methods.spaces import EMBEDDING
 
+# These tabs draw no dots to colour or to search, but the report and new rows go on the map.
+_ONLY_PLACED = ("new", "save")
+
 
 def toolbar(page: SettingsPage[Any], views: Mapping[str, str], view: str) -> list[Control]:
-    return [
-        controls.tabs("view", views, view, lambda key: page.change_tab(view=key), "views"),
-        controls.select(
-            "colour",
-            "Colour",
-            page.colour_options,
-            page.colour,
-            lambda key: page.change_display(colour=key),
-        ),
-        *placement(page.entry, page.space_name == EMBEDDING),
-        *search_box(page),
-    ]
+    tabs = controls.tabs("view", views, view, lambda key: page.change_tab(view=key), "views")
+    placing = placement(page.entry, page.space_name == EMBEDDING)
+    if view in _ONLY_PLACED:
+        return [tabs, *placing]
+    colour = controls.select(
+        "colour",
+        "Colour",
+        page.colour_options,
+        page.colour,
+        lambda key: page.change_display(colour=key),
+    )
+    return [tabs, colour, *placing, *search_box(page)]
 
 
 def placement(entry: OpenData, embedded: bool = False) -> list[Control]:

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import streamlit as st
-
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.bridge.figure_row import figure_row
@@ -18,9 +16,8 @@ from pages.parts.tabs.explaining.glance import glance
 from pages.parts.tabs.explaining.members import explaining, shape_menu
 from pages.parts.tabs.explaining.profiles import naming_button, profile_cards
 from pages.parts.tabs.explaining.unusual import show_unusual
-from pages.parts.tabs.inspector import inspect
+from pages.parts.tabs.inspector import floating_card
 from pages.parts.tabs.scores.line import show_scores
-from pages.parts.tabs.selection import selection_bar
 from peakscope.evaluation.explaining.profiles import explain
 from peakscope.evaluation.scores import confusion
 
@@ -28,12 +25,7 @@ from peakscope.evaluation.scores import confusion
 def show_clusters(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     figure_row("described", work("Drawing", lambda: _figures(plan, page)))
     show_scores(plan, page)
-    # The card and the bar float, since what was clicked may be far down the page.
-    with st.container(key="floating-card"):
-        if page.display.inspected is not None:
-            inspect(plan, page, page.display.inspected)
-        else:
-            selection_bar(page)
+    floating_card(plan, page)
     controls.panel("explained", work("Describing the clusters", lambda: _explained(page)))
     show_unusual(page)
 

@@ -13,6 +13,7 @@ from pages.parts.shell.page_plan import PagePlan
 from pages.parts.state.results import for_sweeps, picks_note
 from pages.parts.state.work import work
 from pages.parts.tabs.explore import at_rest
+from pages.parts.tabs.inspector import floating_card
 from pages.parts.tabs.scores.line import show_scores
 from pages.parts.tabs.suggestions import show_suggestions
 from peakscope.evaluation.sweeps import Grid, grid
@@ -32,6 +33,7 @@ def tune(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     with left:
         figure_row("result", work("Drawing", lambda: [page.in_depth(plan.pictures(page)[0])]))
     show_scores(plan, page)
+    floating_card(plan, page)
     lower_left, lower_right = st.columns(2, gap="xsmall")
     if pairs:
         chosen = heat_pair if heat_pair in pairs else next(iter(pairs))

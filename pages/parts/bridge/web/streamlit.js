@@ -57,6 +57,7 @@ const FRAME_STYLE = `
 [data-testid="stFileUploaderDropzone"] button { min-height: 28px; padding: 0 10px; }
 [data-testid="stFileUploaderDropzoneInstructions"] > * { display: none; }
 [data-testid="stFileUploaderDropzoneInstructions"]::after { content: "or drop a file here"; opacity: 0.7; font-size: 13px; white-space: nowrap; }
+nav:not(:has([aria-current="page"])) [data-testid="stTopNavSection"] { background: rgb(151 166 195 / 25%); font-weight: 600; }
 .st-key-step-words { min-height: 74px; }
 .st-key-scores, .st-key-score-line { min-height: 26px; }
 .st-key-progress:has([data-testid="stProgress"]) {

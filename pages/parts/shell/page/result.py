@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from pages.parts.figures.figure import Axis, Colouring, Dots, Figure, Markers, Rule, Segments
 from pages.parts.figures.positions import Positions, identity, positions_for
 from pages.parts.shell.page.clusters import ClustersPage
@@ -16,6 +18,7 @@ from peakscope.runtime.sampling import sampled_rows
 LONE_DOT_RADIUS = 2.4  # So that one point, which may be a centre, is seen beside a million.
 _MOST_MARKERS = 1000
 _MOST_NUMBERED = 60
+_MOST_OUTLINED = 40  # A selection as small as this would be lost among the other dots.
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,11 @@ class ResultPage(ClustersPage[ResultType]):
         look = {"radius": 6 if len(rows) <= _MOST_NUMBERED else 3.5, "colours": colours, **look}
         return Markers(x[rows], y[rows], texts=texts, **look)
 
+    def lit(self, rows: Ints) -> Ints:
+        """Those that a selection leaves unfaded. Markers on the others would hide it."""
+        selected = self.display.selected_rows
+        return rows if selected is None else rows[np.isin(rows, selected, kind="table")]
+
     def linked(
         self,
         at: Positions,
@@ -60,6 +68,8 @@ class ResultPage(ClustersPage[ResultType]):
         **look: Any,
     ) -> Figure:
         """The items `at` these places. A click or a lasso picks them out in every figure."""
+        if (few := self.display.selected_rows) is not None and len(few) <= _MOST_OUTLINED:
+            layers = (*layers, Markers(at.x[few], at.y[few], symbol="outline", radius=4))
         if (row := self.display.inspected) is not None:
             layers = (*layers, Markers(at.x[[row]], at.y[[row]], symbol="ring", radius=9))
         dots = Dots(at.x, at.y, colouring or self.colouring(), self.item, least_radius)

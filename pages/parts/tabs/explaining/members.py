@@ -8,7 +8,7 @@ import numpy as np
 from pages.parts.bridge import controls
 from pages.parts.bridge.controls import Control
 from pages.parts.shell.page.result import ResultPage
-from peakscope.evaluation.explaining.images import guessed_shape, possible_shapes
+from peakscope.evaluation.explaining.images import guessed_shape, shapes_for
 from peakscope.evaluation.explaining.items import item
 
 Spec = dict[str, Any]
@@ -57,7 +57,7 @@ def shape_menu(page: ResultPage[Any]) -> list[Control]:
         is_guess = text == (guessed.text if guessed else _NOT_IMAGES)
         page.change_display(image_shape=None if is_guess else text)
 
-    options = {each.text: each.text for each in possible_shapes(dataset.X.shape[1])}
+    options = {each.text: each.text for each in shapes_for(dataset)}
     if not options:
         return []
     options[_NOT_IMAGES] = "Not images"

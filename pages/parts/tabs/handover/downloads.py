@@ -44,19 +44,19 @@ def format_buttons(dataset: Dataset, added: Callable[[], Columns], stem: str) ->
             "A sheet cannot hold this many rows." if too_long else "",
         )
 
-    notes = work("Looking at the data", lambda: export_notes(dataset, "csv"))
+    notes = work("Looking at the data", lambda: export_notes(dataset, "csv", added()))
     lines = [controls.text(f"note-{i}", note, "faint") for i, note in enumerate(notes)]
     return [*map(button, _FORMAT_NAMES), *lines]
 
 
 def _csv_button(label: str, stem: str, table: Callable[[], tuple[Dataset, Columns]]) -> Control:
     """It has no room for notes, so they come with the file."""
-    return controls.download(
-        label,
-        lambda: export(*table(), "csv"),
-        f"{stem}.csv",
-        notes=lambda: export_notes(table()[0], "csv"),
-    )
+
+    def notes() -> list[str]:
+        dataset, added = table()
+        return export_notes(dataset, "csv", added)
+
+    return controls.download(label, lambda: export(*table(), "csv"), f"{stem}.csv", notes=notes)
 
 
 def labels_button(page: ResultPage[Any]) -> Control:

@@ -22,6 +22,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted, listed
 from peakscope.evaluation.explaining.items import item
 from peakscope.evaluation.handover.assigning import Assignment, assign
+from peakscope.runtime.arrays import Ints
 
 _MOST_RINGS, _LISTED_CLUSTERS, _LISTED_UNUSUAL, _LISTED_VALUES = 300, 60, 20, 8
 _MOST_LARGE_DOTS = 5000
@@ -48,7 +49,7 @@ def new_rows(page: ResultPage[Any]) -> None:
     heading = controls.text("summary", f"{summary}, {unusual}.", "lead")
     controls.panel("new-rows", [heading, *files], row=True)
 
-    picture, counts = st.columns([3, 2], gap="small")
+    picture, counts = st.columns(2, gap="small")
     with picture:
         figure_row("new-rows-map", [work("Drawing", partial(_map, page, new, found))])
     with counts:
@@ -63,16 +64,26 @@ def _map(page: ResultPage[Any], new: Dataset, found: Assignment) -> Figure:
     faded = Colouring(colours.codes, colours.palette, opacity=spotlight(_NO_ROWS, len(at.x)))
     radius = LONE_DOT_RADIUS if new.size <= _MOST_LARGE_DOTS else Dots.least_radius
     ringed = np.flatnonzero(found.unusual)[:_MOST_RINGS]
+    labels, lit, opacity = page.edited.labels, None, None
+    if (selected := page.display.selected_rows) is not None:
+        lit = np.flatnonzero(np.isin(found.labels, labels[selected]))
+        opacity = spotlight(lit, new.size)
+
+    def pick(rows: Ints, adding: bool) -> None:
+        page.picking.pick_out(np.flatnonzero(np.isin(labels, found.labels[rows[:1]])), adding)
+
     layers = (
         Dots(at.x, at.y, faded),
-        Dots(x, y, Colouring(found.labels, colours.palette), least_radius=radius),
+        Dots(x, y, replace(colours, codes=found.labels, opacity=opacity), least_radius=radius),
         Markers(x[ringed], y[ringed], symbol="ring", radius=7),
     )
     hint = "the clustered rows are faint"
     if len(ringed):
         hint += " · unusual ones are ringed"
     at = replace(at, name=f"{at.name}:{new.digest}")
-    return at.figure(layers, key="new-rows", title="New rows", hint=hint)
+    return at.figure(
+        layers, key="new-rows", title="New rows", hint=hint, on_pick=pick, selected=lit
+    )
 
 
 def _counts(page: ResultPage[Any], found: Assignment, group: str) -> Control:
