@@ -288,3 +288,9 @@ def test_the_figures_show_every_pair_and_keep_names_as_text():
         f"ARI {cell.mean:.3f}" for cell in report.tables[0].cells.values()
     ]
     assert f"Ward ({report.tables[0].ranking.mean_ranks['Ward']:.2f})" in map(str.strip, ranks)
+
+
+def test_all_the_tables_of_a_report_lie_the_same_way():
+    arms = (Arm("ward", {"n_clusters": [2, 3]}),)
+    report = run_experiment(Experiment((BARE, STRIPES), arms))
+    assert [table.laid_out()[0][0] for table in report.tables] == ["Data", "Data"]

@@ -8,7 +8,7 @@ from peakscope.cli.output import add_out_flag, check_target, write_table
 from peakscope.cli.scene_files import SceneFiles, add_scene_arguments
 from peakscope.cli.terminal import progress_bar, say
 from peakscope.data.errors import counted
-from peakscope.data.new_rows import load_like
+from peakscope.data.new_rows import OWN_CHOICES, load_like
 from peakscope.evaluation.edits import apply_edits
 from peakscope.evaluation.handover.assigning import assign, check_assignable
 
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_scene_arguments(parser)
     parser.add_argument("new", type=Path, metavar="NEW", help="the new rows")
     add_out_flag(parser)
-    flags.add_reading_flags(parser)
+    flags.add_reading_flags(parser, OWN_CHOICES)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+from collections.abc import Iterable
 from typing import Any
 
 from peakscope.data.reading import CHOICES, Reading
@@ -9,13 +10,14 @@ from peakscope.methods.contract import Method
 from peakscope.methods.parameters import Switch
 
 _READING, _SETTING = "reading.", "setting."
+_COMMAND_FLAGS = ("help", "plugin", "method", "out", "report", "labels", "save_scene")
 
 
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def add_reading_flags(parser: argparse.ArgumentParser) -> None:
+def add_reading_flags(parser: argparse.ArgumentParser, names: Iterable[str] = CHOICES) -> None:
     group = parser.add_argument_group(
         "reading the file",
         "Each is automatic unless given. A column is a name, or a number from 1 (-1 is the last).",
@@ -25,10 +27,11 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
         "count": {"metavar": "N", "type": int},
         "switch": {"action": argparse.BooleanOptionalAction},
         "column": {"metavar": "COLUMN"},
-        "columns": {"metavar": "A,B,C", "type": _cells},
+        "columns": {"metavar": "A,B,C", "type": _cells, "action": "extend"},
         "per column": {"metavar": "A=X,B=Y", "type": _pairs, "action": "extend"},
     }
-    for name, choice in CHOICES.items():
+    for name in names:
+        choice = CHOICES[name]
         form, effect = forms[choice.takes], choice.effect
         if choice.options and choice.takes == "per column":
             effect += f" One of: {', '.join(choice.options)}."
@@ -54,8 +57,8 @@ def add_method_flags(parser: argparse.ArgumentParser, method: Method[Any]) -> No
         legal = f"{parameter.legal[0].upper()}{parameter.legal[1:]}"
         text = f"{parameter.effect} {legal}. Default: {default if default != () else 'none'}."
         alone: dict[str, Any] = {"nargs": "?", "const": "true"}
-        # A reading choice keeps its flag whatever the method, so a namesake takes a prefix.
-        prefix = f"{method.key}_" if parameter.name in CHOICES else ""
+        # The other flags are the same whatever the method, so a namesake takes a prefix.
+        prefix = f"{method.key}_" if parameter.name in (*CHOICES, *_COMMAND_FLAGS) else ""
         group.add_argument(
             flag(prefix + parameter.name),
             dest=_SETTING + parameter.name,

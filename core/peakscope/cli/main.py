@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
 
@@ -18,7 +19,7 @@ _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = list(map(_with_hyphens, sys.argv[1:] if argv is None else argv))
     try:
         _run_plugins(words)
         if words and words[0] in _COMMANDS:
@@ -37,6 +38,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _with_hyphens(word: str) -> str:
+    """Messages and the library say n_clusters, so --n_clusters is --n-clusters."""
+    name, sign, value = word.partition("=")
+    return name.replace("_", "-") + sign + value if name.startswith("--") else word
+
+
 def _plugin_flag() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("peakscope", add_help=False, allow_abbrev=False)
     effect = "run this file first, so that it can register methods"
@@ -49,7 +56,8 @@ def _run_plugins(words: list[str]) -> None:
     for path in _plugin_flag().parse_known_args(words)[0].plugin or ():
         from peakscope.methods.outside.registering import run_plugin
 
-        run_plugin(path)
+        with redirect_stdout(sys.stderr):  # Standard output is for the result.
+            run_plugin(path)
 
 
 def _fail(message: str) -> int:

@@ -44,6 +44,8 @@ def check_target(
         raise ValueError(f"{out} is an input file, and is never overwritten. Choose another name.")
     if _format_of(out) not in formats:
         raise ValueError(f"The name {out} must end in .{' or .'.join(formats)}.")
+    if out.is_dir():
+        raise ValueError(f"{out} is a folder. Give the name of a file to write.")
     if not out.parent.is_dir():
         raise ValueError(f"There is no folder {out.parent} to write {out.name} in.")
 
@@ -101,9 +103,8 @@ def _write_report(dataset: Dataset, scene: Scene, result: Result, path: Path) ->
 
 def _summary(dataset: Dataset, result: Result) -> str:
     groups = len(np.unique(result.labels[result.labels >= 0]))
-    found = f"{groups:,} {'class' if groups == 1 else 'classes'}" if result.class_names else ""
     items = counted(dataset.size, "row" if dataset.bags is None else "bag")
-    summary = f"{items} in {found or counted(groups, 'cluster')}"
+    summary = f"{items} in {counted(groups, 'class' if result.class_names else 'cluster')}"
     if left := np.count_nonzero(result.labels < 0):
         summary += f", {left:,} in none"
     if validation := result.cross_validation():

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 from peakscope.runtime.progress import watching
 
@@ -30,5 +30,5 @@ def progress_bar() -> Iterator[None]:
             bar.n = min(fraction, 1)
             bar.update(0)
 
-        with watching(show):
+        with watching(show), redirect_stdout(sys.stderr):  # A user's method may print.
             yield

@@ -35,7 +35,8 @@ def listed(names: Iterable[object], most: int = 6) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+    plural = f"{noun}es" if noun.endswith("ss") else f"{noun}s"
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural}"
 
 
 def row_named(index: int) -> str:

@@ -9,11 +9,14 @@ from peakscope.data.columns.fields import Field
 from peakscope.data.columns.items import with_outside_labels, with_rows
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import DataError, counted, listed
+from peakscope.data.formats.parsing import LAYOUT_CHOICES
 from peakscope.data.formats.variables import select
 from peakscope.data.loading import source_of
 from peakscope.data.reading import NO_COLUMN, Reading
 from peakscope.data.table import Column, Table, matrix_of
 
+# The choices that new rows have for themselves. All others are the training data's.
+OWN_CHOICES = ("variable", "orientation", *(name for name in LAYOUT_CHOICES if name != "literal"))
 _AS_TRAINED = "as in the training data"
 
 

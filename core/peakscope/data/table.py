@@ -222,6 +222,8 @@ class Table:
         """The column with this name, else this number (from 1, or from −1 at the end)."""
         if name in self:
             return self._by_name[name]
+        if name != name.strip():  # As after the comma in "a, b".
+            return self.find(name.strip())
         if name.removeprefix("-").isdecimal() and 0 < abs(int(name)) <= len(self.columns):
             return self.columns[int(name) - (int(name) > 0)]
         alike = [column for column in self.columns if column.name.lower() == name.lower()]

@@ -118,6 +118,7 @@ class ScoreTable:
     data: tuple[str, ...]
     methods: tuple[str, ...]
     cells: Mapping[tuple[str, str], Cell]
+    methods_run_down: bool = False
 
     @cached_property
     def ranking(self) -> MeanRanks | None:
@@ -131,8 +132,8 @@ class ScoreTable:
         return ranking_of(self.methods, complete)
 
     def laid_out(self) -> tuple[list[str], list[tuple[str, list[Printed]]]]:
-        """The header and the named rows. Of data sets and methods, the longer list runs down."""
-        if len(self.methods) > len(self.data):
+        """The header and the named rows."""
+        if self.methods_run_down:
             corner, names = "Method", list(self.methods)
             columns = [(d, [self.cells.get((d, m)) for m in names]) for d in self.data]
         else:
@@ -189,7 +190,10 @@ def report_of(experiment: Experiment, outcomes: Mapping[Run, RunRecord]) -> Repo
     if not filled:  # Dashes, beside a protocol that says why.
         names = tuple(source.name for source in experiment.sources)
         filled = [ScoreTable("Score", names, tuple(arm.title for arm in experiment.arms), {})]
-    return Report(experiment, tuple(filled), tuple(shown), tuple(failed))
+    # Of data sets and methods the longer list runs down, in all the tables alike.
+    down = max(len(t.methods) for t in filled) > max(len(t.data) for t in filled)
+    turned = tuple(replace(table, methods_run_down=down) for table in filled)
+    return Report(experiment, turned, tuple(shown), tuple(failed))
 
 
 def _possible_scores(trial: Trial) -> tuple[str, ...]:

@@ -23,7 +23,9 @@ def read_experiment(path: Path) -> Experiment:
     except OSError as error:
         raise ValueError(f"{path} cannot be opened: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path} is not a TOML file in UTF-8: {error}.") from None
+        is_escape = "hex value" in str(error) or "Unescaped" in str(error)
+        hint = " Write a path with / or in single quotes." if is_escape else ""
+        raise ValueError(f"{path} is not a TOML file in UTF-8: {error}.{hint}") from None
     if unknown := [name for name in document if name not in _ENTRIES]:
         raise ValueError(f"There is no entry {unknown[0]!r:.60}. Use {', '.join(_ENTRIES)}.")
     arms, sources = [], []
