@@ -8,6 +8,8 @@ from peakscope.data.shapes import planted_genes
 from peakscope.methods.registry import method_named
 from sample_data.make_samples import GENE_RECIPE, write_samples
 
+pytestmark = pytest.mark.usefixtures("no_child")
+
 ALSO_AS_MAT = [key for key in SAMPLES if key != "customers"]
 
 

@@ -37,10 +37,15 @@ space = "auto"
 [[method]]
 method = "slices"
 """
+# While a file "hold" lies in its folder, one run cannot end, and says which process has it.
 PLUGIN = """
+import os, pathlib, time
 from peakscope import register
 
 def slices(X, count=3):
+    while len(X) == 150 and os.path.exists("hold"):
+        pathlib.Path(f"{os.getpid()}.held").touch()
+        time.sleep(0.02)
     return X[:, 0].argsort().argsort() * count // len(X)
 
 register(slices, "slices", {"count": (2, 9)})
@@ -104,31 +109,38 @@ def wait_until(condition):
     deadline = time.monotonic() + 180
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.005)
+        time.sleep(0.05)
 
 
-def test_a_killed_command_resumes(experiment, expected, start, tmp_path):
-    finished = tmp_path / "finished.jsonl"
-    first = start(*experiment, "--out", tmp_path, "--jobs", 1)
-    wait_until(lambda: FileStore(finished))
-    kill(first)
-    kept = finished.read_text()
-    assert len(FileStore(finished)) < RUNS
-    assert start(*experiment, "--out", tmp_path, "--jobs", 2).wait(180) == 0
+def held_run(folder):
+    """Waits until some runs are saved and one is held, and gives that one's process."""
+    wait_until(lambda: any(folder.glob("*.held")) and FileStore(folder / "finished.jsonl"))
+    return int(next(folder.glob("*.held")).stem)
+
+
+def test_a_killed_command_takes_its_workers_along_and_resumes(
+    experiment, expected, start, tmp_path
+):
+    finished, hold = tmp_path / "finished.jsonl", tmp_path / "hold"
+    hold.touch()
+    first = start(*experiment, "--out", tmp_path, "--jobs", 2)
+    held_run(tmp_path)
+    workers = psutil.Process(first.pid).children(recursive=True)
+    first.kill()
+    first.wait()
+    assert len(workers) >= 2
+    wait_until(lambda: not any(map(is_alive, workers)))
+
+    kept, done = finished.read_text(), len(FileStore(finished))
+    assert done < RUNS
+    hold.unlink()
+    assert start(*experiment, "--out", tmp_path, "--jobs", 1).wait(180) == 0
     assert finished.read_text().startswith(kept)
-    assert len(finished.read_text().strip().splitlines()) == RUNS
+    assert len(finished.read_text().removeprefix(kept).strip().splitlines()) == RUNS - done
+    assert len(FileStore(finished)) == RUNS
     assert (tmp_path / "table.csv").read_bytes() == expected
     assert "**" in (tmp_path / "table.md").read_text("utf-8")
     assert r"\begin{tabular}" in (tmp_path / "table.tex").read_text("utf-8")
-
-
-def test_workers_end_with_a_command_that_is_killed(experiment, start, tmp_path):
-    command = start(*experiment, "--out", tmp_path, "--jobs", 2)
-    wait_until(lambda: FileStore(tmp_path / "finished.jsonl"))
-    workers = psutil.Process(command.pid).children(recursive=True)
-    command.kill()
-    assert len(workers) >= 2
-    wait_until(lambda: not any(map(is_alive, workers)))
 
 
 def is_alive(process):
@@ -149,10 +161,11 @@ def test_dask_gives_the_same_table_though_a_worker_is_stopped(
     workers = [start(*worker, "--name", f"worker-{number}") for number in range(2)]
     with distributed.Client(address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=120)
+        (hold := tmp_path / "hold").touch()
         command = start(*experiment, "--out", tmp_path, "--scheduler", address)
-        wait_until(lambda: FileStore(tmp_path / "finished.jsonl"))
-        kill(workers[0])
+        kill({worker.pid: worker for worker in workers}[held_run(tmp_path)])
         assert len(FileStore(tmp_path / "finished.jsonl")) < RUNS
+        hold.unlink()
         assert command.wait(180) == 0
         assert len(client.nthreads()) == 1
     assert (tmp_path / "table.csv").read_bytes() == expected

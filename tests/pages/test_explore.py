@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from jupyter_client.manager import start_new_kernel
+from jupyter_client.manager import KernelManager
 from sklearn.cluster import KMeans
 
 from peakscope import DataError, explore
@@ -97,8 +97,12 @@ def test_bare_methods_get_names_of_their_own_and_a_count():
     assert methods[0].parameter("n_clusters").default == 3
 
 
-def test_in_jupyter_it_shows_inline_once_and_ends_with_a_killed_kernel():
-    manager, client = start_new_kernel()
+def test_in_jupyter_it_shows_inline_once_and_ends_with_a_killed_kernel(tmp_path, monkeypatch):
+    # Jupyter picks its ports before it binds them, and another test could take one meanwhile.
+    monkeypatch.chdir(tmp_path)
+    manager = KernelManager(transport="ipc", ip="kernel")
+    manager.start_kernel()
+    client = manager.client()
 
     def run(code):
         messages = []
@@ -107,6 +111,8 @@ def test_in_jupyter_it_shows_inline_once_and_ends_with_a_killed_kernel():
         return [m["content"]["data"] for m in messages if "data" in m["content"]]
 
     try:
+        client.start_channels()
+        client.wait_for_ready(300)
         (shown,) = run(
             "import numpy as np, pandas as pd, peakscope\n"
             "frame = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 2)), columns=[*'ab'])\n"
