@@ -29,6 +29,7 @@ from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted
 from peakscope.evaluation import comparison
 from peakscope.evaluation.comparison import Compared
+from peakscope.evaluation.explaining.items import item_noun
 from peakscope.methods.registry import METHODS, method_named
 from peakscope.methods.spaces import AUTO
 from peakscope.runtime.progress import as_part
@@ -105,7 +106,7 @@ def selection_line(entry: OpenData) -> list[Control]:
     """For the toolbar, where it moves no tile."""
     if (rows := entry.display.selected_rows) is None:
         return []
-    words = f"{counted(len(rows), 'bag' if entry.dataset.bags else 'row')} picked out"
+    words = f"{counted(len(rows), item_noun(entry.dataset))} picked out"
     ending = Picking(session().workspace, entry).end
     close = controls.button("close", "✕", ending, help="End the selection")
     return [controls.group("picked-out", [controls.text("count", words), close])]
@@ -164,7 +165,7 @@ def _tiles(entry: OpenData, results: Sequence[Compared], waiting_hint: str) -> l
             distances = method_named(found.key).run(dataset).item_distances()
         at = positions_for(dataset, entry.display, distances).bare()
         colouring = replace(_colouring(dataset, found), opacity=opacity)
-        dots = Dots(at.x, at.y, colouring, "bag" if dataset.bags else "row")
+        dots = Dots(at.x, at.y, colouring, item_noun(dataset))
         hint = "failed" if found.error else waiting_hint
         if found.labels is not None:
             words = [f"{score.name} {score.text}" for score in found.scores[:1]]

@@ -19,6 +19,7 @@ from peakscope.data.errors import counted
 from peakscope.data.formats.typed import text_of
 from peakscope.data.samples import SAMPLES
 from peakscope.data.table import Column, as_text
+from peakscope.evaluation.explaining.items import item_noun
 
 PREVIEW_ROWS = 200
 
@@ -28,7 +29,7 @@ def summary(dataset: Dataset) -> str:
     if dataset.kind == "distances":
         shape = f"Distances between {counted(dataset.size, 'item')}"
     else:
-        items = counted(dataset.size, "bag" if dataset.bags else "row")
+        items = counted(dataset.size, item_noun(dataset))
         shape = f"{items} with {counted(dataset.X.shape[1], 'feature')}"
     if not (count := len(dataset.class_names)):
         return f"{shape}, and no labels."

@@ -8,7 +8,6 @@ from peakscope.data.dataset import Dataset
 from peakscope.evaluation.edits import Edited, Edits, apply_edits
 from peakscope.methods.contract import Method, Result, ResultType
 from peakscope.methods.parameters import Choice, Rows, Settings
-from peakscope.runtime.arrays import Ints
 from peakscope.runtime.stages import remembering, stage
 
 
@@ -79,7 +78,3 @@ def on_screen(entry: OpenData, method: Method[Any]) -> tuple[Result, Edited]:
     with remembering():
         result = settings_and_result(entry, method)[1]
         return result, apply_edits(result.labels, edits_in_force(entry, method, result))
-
-
-def labels_on_screen(entry: OpenData, method: Method[Any]) -> Ints:
-    return on_screen(entry, method)[1].labels

@@ -45,9 +45,8 @@ def _explained(page: ResultPage[Any]) -> list[Control]:
         groups = groups_of(page.clusters, page.display.selected_rows)
         picked = {group.code for group in groups if group.picked and group.code is not None}
         picture, cards = glance(page, explanation, picked), profile_cards(page, explanation, picked)
-    noun = "class" if page.result.class_names else "cluster"
     heading = [
-        controls.text("title", f"What each {noun} is", "lead"),
+        controls.text("title", f"What each {page.group} is", "lead"),
         controls.text("note", explanation.note if explanation else "", "faint"),
         *shape_menu(page),
         *naming_button(page, explanation),

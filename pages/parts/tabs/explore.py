@@ -29,34 +29,39 @@ Slow = TypeVar("Slow")
 
 def explore(plan: PagePlan[Any], page: ResultPage[Any]) -> None:
     _pictures(plan, page)
-    scores = st.container(key="score-line")
-    scores.empty()  # A container with nothing in it would keep no room for the scores.
-    if page.display.inspected is not None:
-        with scores:
+    line = st.container(key="score-line")
+    line.empty()  # A container with nothing in it would keep no room for the scores.
+
+    def scores() -> None:
+        with line:
             show_scores(plan, page)
-        inspect(plan, page, page.display.inspected)
-    elif page.display.selected is not None:
+
+    if _has_small_figures(page):
+        _small_figures(plan, page, scores)
+    elif page.display.inspected is None and page.display.selected is not None:
         show_selection(page, page.display.selected.rows)
-        with scores:
-            show_scores(plan, page)
-    elif _is_presented(page):
-        with scores:
-            show_scores(plan, page)
+        scores()
     else:
-        insets, names = work("Drawing", lambda: plan.insets(page)), _curve_names(plan, page)
-        shares = [count for count in (len(insets), len(names)) if count]
-        slots = st.columns(shares, gap="xsmall") if shares else []
-        if insets:
-            with slots[0]:
-                figure_row("insets", insets, "low")
-        with scores:
-            show_scores(plan, page)
-        if names:
-            # Streamlit leaves the old curves up meanwhile, which is wrong if they are other data's.
-            with slots[-1] if _last_outcome(page, names[0]) else slots[-1].empty():
-                figure_row("curves", _curves(page, names), "low")
+        scores()
+        if page.display.inspected is not None:
+            inspect(plan, page, page.display.inspected)
     page.session.redraw = partial(_redraw, plan, page)
     offer_better(page)
+
+
+def _small_figures(plan: PagePlan[Any], page: ResultPage[Any], scores: Callable[[], None]) -> None:
+    """`scores` answers the gesture, so it comes after the quick insets and before the curves."""
+    insets, names = work("Drawing", lambda: plan.insets(page)), _curve_names(plan, page)
+    shares = [count for count in (len(insets), len(names)) if count]
+    slots = st.columns(shares, gap="xsmall") if shares else []
+    if insets:
+        with slots[0]:
+            figure_row("insets", insets, "low")
+    scores()
+    if names:
+        # Streamlit leaves the old curves up meanwhile, which is wrong if they are other data's.
+        with slots[-1] if _last_outcome(page, names[0]) else slots[-1].empty():
+            figure_row("curves", _curves(page, names), "low")
 
 
 def _redraw(plan: PagePlan[Any], before: ResultPage[Any]) -> None:
@@ -67,16 +72,16 @@ def _redraw(plan: PagePlan[Any], before: ResultPage[Any]) -> None:
     page = plan.run(now)
     _pictures(plan, page)
     show_task(page)
-    is_picking = page.display.inspected is not None or page.display.selected is not None
-    if not (is_picking or _is_presented(page)):
+    if _has_small_figures(page):
         figure_row("insets", work("Drawing", lambda: plan.insets(page)), "low")
         figure_row("curves", _curves(page, _curve_names(plan, page)), "low")
     show_scores(plan, page)
 
 
-def _is_presented(page: ResultPage[Any]) -> bool:
-    """The back of a hall could not read the small figures."""
-    return page.session.workspace.choices.presenting
+def _has_small_figures(page: ResultPage[Any]) -> bool:
+    """A card or a selection takes their place, and the back of a hall could not read them."""
+    is_picking = page.display.inspected is not None or page.display.selected is not None
+    return not (is_picking or page.session.workspace.choices.presenting)
 
 
 def _pictures(plan: PagePlan[Any], page: ResultPage[Any]) -> None:

@@ -40,6 +40,10 @@ class Item:
     values: tuple[tuple[str, str], ...]
 
 
+def item_noun(dataset: Dataset) -> str:
+    return "row" if dataset.bags is None else "bag"
+
+
 def item(
     dataset: Dataset,
     row: int,

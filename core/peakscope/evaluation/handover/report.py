@@ -20,7 +20,7 @@ from peakscope.evaluation.drawing.paper import draw_clusters, printed
 from peakscope.evaluation.drawing.places import Map, map_of
 from peakscope.evaluation.edits import Edited, apply_edits
 from peakscope.evaluation.explaining.images import shape_named
-from peakscope.evaluation.explaining.items import item
+from peakscope.evaluation.explaining.items import item, item_noun
 from peakscope.evaluation.explaining.profiles import Profile, explain
 from peakscope.evaluation.explaining.unusual import unusual_rows
 from peakscope.evaluation.matching import keep_colours
@@ -86,7 +86,7 @@ def report_html(
 
 
 def _headline(dataset: Dataset, scene: Scene, result: Result, edited: Edited) -> str:
-    items = counted(dataset.size, "row" if dataset.bags is None else "bag")
+    items = counted(dataset.size, item_noun(dataset))
     if (whole := whole_of(dataset)) is not dataset:
         items = f"A selection of {dataset.size:,} of {counted(whole.size, 'row')},"
     if count := len(result.class_names):
@@ -134,7 +134,7 @@ def how_it_was_made(dataset: Dataset, scene: Scene, result: Result) -> str:
     whole = whole_of(dataset)
     sentences = [
         f"The data, {listed([whole.name])}, has "
-        f"{counted(whole.size, 'row' if whole.bags is None else 'bag')} ({whole.works_on})."
+        f"{counted(whole.size, item_noun(whole))} ({whole.works_on})."
     ]
     if whole is not dataset:
         sentences.append(f"A selection of {dataset.size:,} of them, made by hand, was used alone.")

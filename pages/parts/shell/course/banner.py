@@ -80,7 +80,7 @@ def show_task(page: ResultPage[Any]) -> None:
         return
     task = lesson.task
     if not lesson.sets_task_on(page):
-        words = f"It is set on “{lesson.examples[0].label}”."
+        words = f"Click “{lesson.examples[0].label}” to go to it."
         line = controls.text("task", words, "task", "Your task:")
     elif work("Checking the task", lambda: task.goal(page)):
         line = controls.text("task", task.moral, "solved", "✓ Solved.")

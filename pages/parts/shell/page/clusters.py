@@ -14,6 +14,7 @@ from pages.parts.state.results import edits_in_force
 from peakscope.data.errors import counted
 from peakscope.evaluation.edits import Edited, Edits, apply_edits
 from peakscope.evaluation.explaining.images import ImageShape, shape_named
+from peakscope.evaluation.explaining.items import item_noun
 from peakscope.evaluation.matching import changed
 from peakscope.evaluation.scores import mistakes
 from peakscope.methods.contract import ResultType
@@ -32,7 +33,11 @@ class ClustersPage(SettingsPage[ResultType]):
 
     @property
     def item(self) -> str:
-        return "bag" if self.dataset.kind == "bags" else "row"
+        return item_noun(self.dataset)
+
+    @property
+    def group(self) -> str:
+        return "class" if self.result.class_names else "cluster"
 
     def value(self, name: str) -> Any:
         """What the user set or, failing that, what the method chose."""

@@ -30,10 +30,9 @@ _NO_ROWS = np.empty(0, np.int64)
 
 
 def new_rows(page: ResultPage[Any]) -> None:
-    group = "class" if page.result.class_names else "cluster"
     words = (
-        f"Drop a file with the same columns. Each of its rows gets the {group} of the most similar "
-        "row here, and those that are unlike any are flagged."
+        f"Drop a file with the same columns. Each of its rows gets the {page.group} of the most "
+        "similar row here, and those that are unlike any are flagged."
     )
     controls.panel("about-new-rows", [controls.text("what", words)])
     if (new := second_file(page.entry, "New rows")) is None:
@@ -43,7 +42,7 @@ def new_rows(page: ResultPage[Any]) -> None:
         lambda: assign(page.dataset, page.edited.labels, page.settings, new.X),
     )
     summary = f"{counted(new.size, 'row')} from {listed([new.name])}"
-    unusual = f"{np.count_nonzero(found.unusual):,} unlike any {group}"
+    unusual = f"{np.count_nonzero(found.unusual):,} unlike any {page.group}"
     added = partial(found.columns, page.edited, page.result.class_names)
     files = format_buttons(new, added, f"{PurePath(new.name).stem}-assigned")
     heading = controls.text("summary", f"{summary}, {unusual}.", "lead")
@@ -53,7 +52,7 @@ def new_rows(page: ResultPage[Any]) -> None:
     with picture:
         figure_row("new-rows-map", [work("Drawing", partial(_map, page, new, found))])
     with counts:
-        controls.panel("new-rows-counts", [_counts(page, found, group)])
+        controls.panel("new-rows-counts", [_counts(page, found)])
     if found.unusual.any():
         controls.panel("new-rows-unusual", work("Listing", partial(_unusual, page, new, found)))
 
@@ -86,7 +85,7 @@ def _map(page: ResultPage[Any], new: Dataset, found: Assignment) -> Figure:
     )
 
 
-def _counts(page: ResultPage[Any], found: Assignment, group: str) -> Control:
+def _counts(page: ResultPage[Any], found: Assignment) -> Control:
     """Beside each share, that of the clustered rows, so that a shift shows."""
     size = max(len(page.edited.names), len(page.result.class_names)) + 1
     new, unusual, before = (
@@ -105,7 +104,7 @@ def _counts(page: ResultPage[Any], found: Assignment, group: str) -> Control:
         for place in largest.tolist()
         if before[place]
     ]
-    header = [group.title(), "New rows", "Share", "Share before", "Unusual"]
+    header = [page.group.title(), "New rows", "Share", "Share before", "Unusual"]
     return controls.table("counts", header, lines)
 
 
