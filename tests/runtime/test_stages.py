@@ -29,3 +29,16 @@ def test_an_old_result_stays_while_the_newest_holds_it_anyway():
         assert shifted(source, 2) is late
         assert filled(1) is source
         assert shifted(source, 1) is not early
+
+
+def test_forgetting_a_setting_drops_what_was_built_on_it_and_keeps_the_rest():
+    cache = StageCache()
+    with remembering(cache):
+        source = filled(1)
+        held = cache.n_bytes
+        moved = shifted(source, 0.5)
+        shifted(moved, 2)
+        cache.forget(0.5)
+        assert cache.n_bytes == held
+        assert filled(1) is source
+        assert shifted(source, 0.5) is not moved

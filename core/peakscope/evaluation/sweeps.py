@@ -212,13 +212,13 @@ def _sweep(
     results = _results(method, subject.clustered, [{**subject.settings, **asked[p]} for p in left])
     task, slowest = f"Trying values of {' and '.join(names)}", slowest_first[0]
     scratch, done = scratch_cache(), len(places) - len(left)
-    for _, row in itertools.groupby(left, key=lambda place: place[names.index(slowest)]):
-        if scratch.is_full and slowest not in _READ_LAST:
-            scratch = scratch_cache()  # Free the last row's stages before making the next's.
+    for value, row in itertools.groupby(left, key=lambda place: place[names.index(slowest)]):
         for place in row:
             with remembering(scratch), as_part(task, done, len(places)):
                 cells[place] = _cell(subject.scored, next(results), asked[place], keep_labels)
             done += 1
+        if scratch.is_full and slowest not in _READ_LAST:
+            scratch.forget(value)  # Free this row's stages before making the next's.
     return cells
 
 

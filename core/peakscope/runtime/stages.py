@@ -21,6 +21,7 @@ class _Entry(NamedTuple):
     outcome: Any
     arguments: tuple[Any, ...]  # Held so that no other object can take over their ids.
     arrays: dict[int, int]
+    made: set[int]  # The arrays that no entry held before.
 
 
 class StageCache:
@@ -60,14 +61,24 @@ class StageCache:
         arrays = dict(_arrays_in((outcome, arguments), set()))
         if self._behind:
             arrays = {held: size for held, size in arrays.items() if not self._behind._holds(held)}
-        entry = _Entry(outcome, arguments, arrays)
         with self._lock:
             if key in self._entries:  # Another thread was quicker; later stages know its object.
                 return self._entries[key].outcome
-            self._entries[key] = entry
+            made = {held for held in arrays if held not in self._holders}
+            self._entries[key] = entry = _Entry(outcome, arguments, arrays, made)
             self._count(entry, +1)
             self._make_room()
         return outcome
+
+    def forget(self, setting: float) -> None:
+        """Drop the results of the stages that were given this number, and all built on them."""
+        with self._lock:
+            stale: set[int] = set()
+            for key, entry in list(self._entries.items()):
+                numbers = [each for each in entry.arguments if isinstance(each, int | float)]
+                if setting in numbers or stale & entry.arrays.keys():
+                    stale |= entry.made
+                    self._count(self._entries.pop(key), -1)
 
     def _make_room(self) -> None:
         if len(self._entries) > self._max_entries:
