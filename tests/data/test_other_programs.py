@@ -1,5 +1,6 @@
 """Tables as scikit-learn, Orange, R, LibreOffice and web services write them."""
 
+import csv
 import io
 import json
 import zipfile
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from peakscope import load
 from peakscope.data.errors import DataError
 from peakscope.data.export import export
 
@@ -69,10 +71,30 @@ def test_row_numbers_beside_nothing_but_words(opened):
     assert (data.size, data.resolved.features) == (N, ("pet", "size"))
 
 
-@pytest.mark.parametrize(("separator", "last"), [(",", "Region 1"), (";", "2,5"), ("\t", "2,5")])
+@pytest.mark.parametrize(
+    ("separator", "last"), [(",", "Region 1"), (";", "2,5"), ("\t", "2,5"), ("\t", "< 20 yrs")]
+)
 def test_a_number_that_another_separator_would_cut_off(opened, separator, last):
-    frame = pd.DataFrame({"pet": PETS, "size": SIZES, "n": Y + 10, "last": last})
-    assert opened(frame.to_csv(sep=separator, index=False)).table.names == tuple(frame)
+    frame = pd.DataFrame({"pet": PETS, "size": SIZES, "last": last})
+    for table in (frame, frame.assign(n=Y + 10)[["n", *frame]]):
+        assert opened(table.to_csv(sep=separator, index=False)).table.names == tuple(table)
+
+
+def test_quoted_words_between_spaces_as_r_writes_them(opened):
+    frame = pd.DataFrame({"pet": PETS, "size": SIZES, "home": "New York", "a": A})
+    content = frame.to_csv(sep=" ", index=False, quoting=csv.QUOTE_NONNUMERIC)
+    assert opened(content).table.arrow.to_pydict() == frame.to_dict("list")
+
+
+def test_booleans_count_alike_in_a_frame_and_in_its_file(opened):
+    frame = pd.DataFrame({"a": A, "pet": PETS, "b": B > 0, "c": C > 0})
+    assert opened(frame.to_csv(index=False)).feature_names == load(frame).feature_names
+
+
+def test_a_running_number_at_the_end_stays_an_id_in_an_export(opened, lines):
+    data = opened(lines(A, B, range(N), header="a,b,t"))
+    again = opened(export(data, {"cluster": Y, "rho": C}, "csv"))
+    assert again.feature_names == data.feature_names == ("a", "b")
 
 
 def test_empty_rows_among_the_data_are_noted(opened):

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from peakscope.data.columns import gaps
+from peakscope.data.columns.context import Context
 from peakscope.data.columns.fields import Field, as_codes, as_type
-from peakscope.data.columns.roles import Context, Guess, guessed_bag, guessed_label, guessed_roles
+from peakscope.data.columns.roles import Guess, guessed_bag, guessed_label, guessed_roles
 from peakscope.data.columns.types import guessed_type
 from peakscope.data.errors import AmbiguousError, DataError, listed, row_named
 from peakscope.data.reading import NO_COLUMN, PerColumn, Reading

@@ -1,16 +1,14 @@
 """A column's role: the bag, then the label, then for the rest the first rule that holds."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import dropwhile
+from collections.abc import Callable
 
 import numpy as np
 
 from peakscope.data.columns import conventions, names
-from peakscope.data.columns.types import holds_classes, is_code, is_free_text
+from peakscope.data.columns.context import Context
+from peakscope.data.columns.types import holds_classes, is_code, is_free_text, is_worded
 from peakscope.data.errors import AmbiguousError
-from peakscope.data.table import Column, ColumnType, Role, Table, stem
+from peakscope.data.table import Column, Role, Table, stem
 
 Guess = tuple[Role, str]
 
@@ -21,43 +19,6 @@ _NAMED_YEARS = ((1000, 2200),)
 _MOST_OUTCOMES = 3
 _EXPECTED_TIES, _EIGHT_DIGITS = 10, 1e7
 _WEAK_NAME = len(names.LABELS) - 1
-
-
-@dataclass(frozen=True, eq=False)
-class Context:
-    """What rules may look at. `label_is_off` says that the user wants no label."""
-
-    table: Table
-    types: Mapping[str, ColumnType]
-    label: Column | None = None
-    label_is_off: bool = False
-
-    @cached_property
-    def results(self) -> set[str]:
-        """The columns that an export added: "cluster" or "file_row", and our values after it."""
-        after = dropwhile(lambda name: name not in ("cluster", "file_row"), self.table.names)
-        return set(filter(names.RESULT.fullmatch, after))
-
-    @cached_property
-    def has_header(self) -> bool:
-        titles = {column.name for column in self.table.own} - self.results
-        return self.table.named and not all(map(names.AUTOMATIC.fullmatch, titles))
-
-    @cached_property
-    def n_numeric(self) -> int:
-        return sum(column.numbers is not None for column in self.table.own)
-
-    @cached_property
-    def first_numeric(self) -> Column | None:
-        """Row numbers under a blank corner aside."""
-        named = (column for column in self.table.own if column.name != "column 1")
-        return next((column for column in named if column.numbers is not None), None)
-
-    @cached_property
-    def readings(self) -> str | None:
-        """The stem of the table's many numbered readings, if it has them."""
-        own = self.table.own
-        return stem(own[len(own) // 2].name) if self.table.is_series else None
 
 
 def guessed_bag(table: Table) -> tuple[Column, Column | None, str] | None:
@@ -116,9 +77,8 @@ def _is_named_as_classes(column: Column, context: Context) -> bool:
 
 def _is_named_as_an_id(column: Column, _: Context) -> bool:
     if column.values.dtype.kind == "f" and not column.whole:
-        return column.name.lower().rstrip("#").endswith("id") and bool(
-            names.ID.fullmatch(column.name)
-        )
+        ends_so = column.name.lower().rstrip("#").endswith("id")
+        return ends_so and bool(names.ID.fullmatch(column.name))
     is_key = names.KEY.fullmatch(column.name) and len(column.levels) >= _FEWEST_ROWS
     is_key = is_key and (column.is_unique or (column.whole and conventions.is_grouped(column)))
     return bool(is_key or names.ID.fullmatch(column.name))
@@ -151,7 +111,7 @@ def _names_the_rows(column: Column, context: Context) -> bool:
 def _numbers_the_rows(column: Column, context: Context) -> bool:
     table, count = context.table, len(column.values)
     is_first = column is table.columns[0]
-    if column.numbers is None or not (is_first or column is table.columns[-1]) or not column.whole:
+    if column.numbers is None or not (is_first or column is context.last) or not column.whole:
         return False
     if is_first and table.named and column.name == "column 1":  # A header with a blank corner.
         return True
@@ -280,7 +240,7 @@ def guessed_roles(
         elif reason := _first_rule(DESCRIBING_RULES, column, context):
             guesses[column.name] = "describes", reason
     rest = {c: context.types[c.name] for c in free if c.name not in guesses}
-    flags = [c for c, found in rest.items() if found == "flag" and c.values.dtype == object]
+    flags = [c for c, found in rest.items() if found == "flag" and is_worded(c)]
     words = flags + [column for column, found in rest.items() if found == "category"]
     are_most = 2 * len(words) > len(rest) and "vector" not in rest.values()
     for column, found in rest.items():

@@ -38,6 +38,12 @@ def is_free_text(column: Column) -> bool:
     return is_prose or bool(names.REMARK.fullmatch(column.name))
 
 
+def is_worded(flag: Column) -> bool:
+    """Yes and no are words. True and False are what a frame's booleans become in a file."""
+    words = {word.lower() for word in flag.levels} if flag.values.dtype == object else set()
+    return bool(words - names.TRUE - names.FALSE)
+
+
 def _words(column: Column) -> list[str]:
     if column.numbers is not None:
         return []

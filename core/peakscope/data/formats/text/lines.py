@@ -19,7 +19,13 @@ from peakscope.data.formats.text.decoding import decoded
 from peakscope.data.formats.text.grid import table_of
 from peakscope.data.formats.text.margins import Row
 from peakscope.data.formats.text.mending import NOT_A_ROW, REMARK, Comments, cells_in, mended_rows
-from peakscope.data.formats.text.numbers import NO_NUMBER, is_number
+from peakscope.data.formats.text.numbers import is_number
+from peakscope.data.formats.text.separators import (
+    NO_SEPARATOR,
+    double_quoted,
+    is_single_quoted,
+    separator_of,
+)
 from peakscope.data.limits import check_table
 from peakscope.data.reading import SEPARATORS, Reading
 from peakscope.data.table import Table
@@ -29,8 +35,6 @@ _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 2**16
 _MOST_BYTES_AT_ONCE = 2**28
 _WIDE_COMMAS = re.compile(r"(?=.*\d，)[^,;\t]*")
-_SINGLE_QUOTED = re.compile(r"(?<![^,;\t\n])'((?:[^'\\\n]|\\.|'')*+)'(?![^,;\t\r\n])")
-_NO_SEPARATOR = "\x1f"
 
 
 def text_table(content: bytes, reading: Reading) -> tuple[Table, Reading]:
@@ -42,11 +46,11 @@ def text_table(content: bytes, reading: Reading) -> tuple[Table, Reading]:
         if all(_WIDE_COMMAS.fullmatch(line) for line in sample[len(sample) // 2 :]):
             text = b"".join(piece.replace("，".encode(), b",") for piece in pieces(text))
             sample = _sample(text)
-        if _is_single_quoted(sample):
-            text = b"".join(_double_quoted(piece.decode()).encode() for piece in pieces(text))
+        if is_single_quoted(sample):
+            text = b"".join(double_quoted(piece.decode()).encode() for piece in pieces(text))
             sample = _sample(text)
-        separator = reading.separator or _separator(sample)
-        delimiter = SEPARATORS.get(separator, _NO_SEPARATOR)
+        separator = reading.separator or separator_of(sample)
+        delimiter = SEPARATORS.get(separator, NO_SEPARATOR)
         if separator == "spaces":
             text = b"".join(map(_single_spaced, pieces(text)))
         comments = Comments(delimiter, _width(sample, delimiter), reading.comments or "keep")
@@ -81,50 +85,6 @@ def _sample(text: bytes) -> list[str]:
     if re.match(r"\s*(<[!?a-zA-Z][^,;\t]*>|%PDF)", sample[0]):
         raise DataError("This is a web page or a document, not a table. Save it as CSV.")
     return sample
-
-
-def _is_single_quoted(sample: list[str]) -> bool:
-    """Whether cells are quoted as Weka and SQL do it, which then leaves rows of one width."""
-    lines = list(map(_double_quoted, sample))
-    if lines == sample or any(re.search(r'(^|[,;\t]) ?"', line) for line in sample):
-        return False
-    delimiter = SEPARATORS.get(_separator(lines), _NO_SEPARATOR)
-    return len(set(map(len, cells_in(lines[len(lines) // 4 :], delimiter)))) == 1
-
-
-def _double_quoted(text: str) -> str:
-    def requoted(cell: re.Match[str]) -> str:
-        return '"{}"'.format(re.sub(r"[\\'](['\"\\%])", r"\1", cell[1]).replace('"', '""'))
-
-    return _SINGLE_QUOTED.sub(requoted, text)
-
-
-def _separator(sample: list[str]) -> str:
-    """The one that gives rows of one width and puts most of the text in numbers."""
-    lines = [line[:2000] for line in sample[len(sample) // 4 :]]
-    # In one column of decimal commas, "4,05" shows that the comma does not part two numbers.
-    are_decimals = all(re.fullmatch(r"-?(0|[1-9]\d*)(,\d+)?\s*", line) for line in lines)
-    if are_decimals and any(re.search(r",0\d", line) for line in lines):
-        return "none"
-
-    def merit(separator: str) -> float:
-        rows = list(cells_in(lines, SEPARATORS[separator]))
-        whole = [row for row, line in zip(rows, lines, strict=False) if len(line) < 2000]
-        widths = Counter(map(len, whole or rows))
-        if sum(len(row) > 1 for row in rows) <= len(rows) / 2:
-            return 0
-        evenness = max(widths.values()) / widths.total() if whole else 1
-        cells = [cell.strip() for row in rows[-20:] for cell in row[:20]]
-        numbers = [c for c in cells if c in NO_NUMBER or (" " not in c and is_number(c))]
-        if separator == "spaces":
-            if max(widths) < 5 and (len(numbers) < 0.3 * len(cells) or evenness < 0.6):
-                return 0  # Words of one cell.
-            if any(re.search(r"[,;|]$|^[,;|]", cell) for cell in cells):
-                return 0.01
-        return (1 + evenness) * (0.2 + len(" ".join(numbers)) / len(" ".join(cells)))
-
-    merits = {separator: merit(separator) for separator in SEPARATORS}
-    return max(merits, key=merits.__getitem__) if any(merits.values()) else "none"
 
 
 def _width(sample: list[str], delimiter: str) -> int:
