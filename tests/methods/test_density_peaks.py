@@ -212,6 +212,14 @@ def test_automatic_count_on_separate_blobs(count, d):
     assert DensityPeaks().fit(centres + rng.normal(size=centres.shape)).n_clusters_ == count
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_one_tight_cluster_does_not_crumble_the_loose_ones(seed):
+    # The tight one holds 2% of all pairs by itself, so d_c is far below the others' spacing.
+    centres = 12 * np.vstack([np.zeros(3), np.eye(3), -np.eye(3)])
+    X, y = make_blobs([30] * 7, centers=centres, cluster_std=[0.1] + [1] * 6, random_state=seed)
+    assert adjusted_rand_score(DensityPeaks().fit_predict(X), y) == 1
+
+
 def test_a_few_repeated_values_are_the_clusters():
     assert DensityPeaks().fit(np.eye(3).repeat(20, axis=0)).n_clusters_ == 3
 

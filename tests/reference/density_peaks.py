@@ -34,6 +34,8 @@ def labels(rho, master, centers):
 def saddles(distances, rho, master, centres, longest, k):
     """For each centre as it is added, the highest step between neighbours out of its cluster."""
     steps = (distances <= np.sort(distances, axis=1)[:, [k]]) & (distances <= longest)
+    close = distances <= np.sort(distances, axis=1)[:, [5]]
+    steps |= close & close.T
     heights, found = (steps | steps.T) * np.minimum.outer(rho, rho), [0.0]
     for count in range(2, len(centres) + 1):
         inside = labels(rho, master, centres[:count]) == count - 1

@@ -22,6 +22,7 @@ _MOST_CLUSTERS, _POINTS_A_CLUSTER, _FEWEST_CANDIDATES = 1000, 4, 4
 _FEW_VALUES = 10
 _SAMPLED_POINTS, _NEIGHBOURS = 5000, 11
 _LONGEST_STEP = 2  # In d_c. A longer step could cross a valley without a point in it.
+_CLOSE_NEIGHBOURS = 5  # But not one between points that are among each other's nearest few.
 _LEAST_DEPTH = 0.05
 _LEAST_ERROR = 0.1  # On large data chance is gone, but no real cluster is quite level.
 _GAP_WEIGHT, _WIDEST_GAP = 0.5, 1.5
@@ -94,6 +95,8 @@ def _splits(graph: DecisionGraph, centres: Ints, dc: float) -> tuple[Floats, Int
         first = np.concatenate([first, points])
         second, length = np.vstack([second, around.index]), np.vstack([length, around.distance])
     short = length <= _LONGEST_STEP * dc * math.sqrt(space.size / sampled.size)
+    reach = length[:, :_CLOSE_NEIGHBOURS].max(axis=1)
+    short |= length <= np.minimum(reach[:, None], reach[second])
     first, second = rows[np.repeat(first, short.sum(axis=1))], rows[sample[second[short]]]
     saddles, members = np.zeros(len(centres)), np.bincount(labels)
     height = np.minimum(graph.rho[first], graph.rho[second])
