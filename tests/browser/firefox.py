@@ -8,11 +8,11 @@ from pathlib import Path
 
 from websockets.sync.client import connect
 
-from tests.browser.visitor import NEXT_FRAME, OUTLINE, PLACE, SETTLED
+from tests.browser.visitor import NEXT_FRAME, OUTLINE, PATIENCE_MS, PLACE, SETTLED
 
 PROGRAM = shutil.which("firefox-esr") or shutil.which("firefox")
 CONTROL, ENTER = "\ue009", "\ue007"
-_PATIENCE_SECONDS = 120
+_PATIENCE_SECONDS = PATIENCE_MS / 1000
 _GREETING = "WebDriver BiDi listening on "
 # It is to reach the server under test, which has no name to look up, and nothing else.
 _OFFLINE = {

@@ -100,7 +100,9 @@ def test_an_upload_stays_with_its_tab(visit):
 
 
 def drop_connection(visitor):
-    visitor.page.evaluate("window.dropped = line; line.close()")
+    visitor.page.evaluate(
+        "window.dropped = line; line.close(); document.body.dataset.answered = 'false'"
+    )
     visitor.page.wait_for_function("line !== dropped && line.readyState === 1")
     visitor.settle()
 

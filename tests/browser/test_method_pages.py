@@ -132,10 +132,11 @@ def test_the_wrong_kind_of_data_has_a_way_forward(visit):
     assert "bags" in visitor.press("Open it in SMDP").title()
 
 
-def test_figures_curves_and_sheets_are_saved(visit):
+def test_figures_curves_and_sheets_are_saved(visit, tmp_path):
     visitor = visit("?view=save")
     sheet = visitor.download(visitor.page.get_by_role("button", name="Excel").click)
-    assert pd.read_excel(io.BytesIO(sheet), engine="calamine")["cluster"].nunique() == 6
+    (tmp_path / "saved.xlsx").write_bytes(sheet)
+    assert len(load(tmp_path / "saved.xlsx").table["cluster"].levels) == 6
     visitor.tab("Explore")
     assert visitor.download(visitor.tool("scatter", "Save as PNG").click).startswith(b"\x89PNG")
     assert (

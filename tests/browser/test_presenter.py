@@ -7,6 +7,14 @@ _CUT_OFF = """() => [...document.querySelectorAll(".ps-figure, .ps-text, .ps-but
     .map((node) => node.textContent)"""
 
 
+def test_compare_shows_every_method_and_its_score_on_one_screen(visit):
+    visitor = visit("compare?sample=moons&present=1", width=1920, height=1080)
+    for tile in visitor.page.locator(".ps-tile .ps-figure").all():
+        box = tile.bounding_box()
+        assert box["y"] + box["height"] <= 1080
+        assert tile.locator(".ps-hint").is_visible()
+
+
 def test_a_class_is_led_by_the_arrow_keys_and_nothing_is_cut_off(visit):
     visitor = visit("lessons?present=1", width=1024, height=768)
     pictures = visitor.page.locator(".ps-card img")

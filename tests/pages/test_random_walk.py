@@ -160,6 +160,17 @@ def test_everything_agrees_after_every_gesture(server, seed):
         wanderer.caller.close()
 
 
+def test_everything_agrees_after_cancel_and_resume(server):
+    with Caller(server.url, "smmp?sample=iris&n_clusters=3") as caller:
+        before = screen(caller)
+        with server.stalling("Running"):
+            caller.send("settings", name="n_clusters", value=2).cancel()
+        assert "The settings from before are back" in caller.problem
+        assert chosen(caller)["settings", "n_clusters"] == 3
+        np.testing.assert_equal(screen(caller.set("resume", True, "stopped")), before)
+        check_link(caller, caller.download(LABELS))
+
+
 def test_a_link_to_the_steps_holds_the_clicked_bag(server):
     with Caller(server.url, "smdp?sample=point_bags") as caller:
         caller.send("pictures", figure="scatter", gesture="click", row=7, x=0, y=0).wait()

@@ -33,7 +33,7 @@ def summary(dataset: Dataset) -> str:
         shape = f"{items} with {counted(dataset.X.shape[1], 'feature')}"
     if not (count := len(dataset.class_names)):
         return f"{shape}, and no labels."
-    return f"{shape}, in {count:,} {'class' if count == 1 else 'classes'}."
+    return f"{shape}, in {counted(count, 'class')}."
 
 
 def heading(entry: OpenData) -> None:

@@ -69,8 +69,7 @@ def _whole_clusters(held: Ints, labels: Ints) -> list[int]:
 def _whereabouts(page: ResultPage[Any], held: Ints, clusters: list[int]) -> str:
     share = f"{held.sum() / page.dataset.size:.1%} of all"
     if len(clusters) > 1:
-        groups = "classes" if page.result.class_names else "clusters"
-        return f"{share} · {len(clusters):,} whole {groups}"
+        return f"{share} · {counted(len(clusters), f'whole {page.group}')}"
     label = int(held.argmax()) - 1
     most = page.title_of(label)
     if page.result.class_names and label >= 0:

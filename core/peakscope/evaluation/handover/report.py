@@ -90,7 +90,7 @@ def _headline(dataset: Dataset, scene: Scene, result: Result, edited: Edited) ->
     if (whole := whole_of(dataset)) is not dataset:
         items = f"A selection of {dataset.size:,} of {counted(whole.size, 'row')},"
     if count := len(result.class_names):
-        return f"{items} in {count:,} {'class' if count == 1 else 'classes'}"
+        return f"{items} in {counted(count, 'class')}"
     return f"{items} in {counted(len(edited.names), 'segment' if scene.as_segments else 'cluster')}"
 
 

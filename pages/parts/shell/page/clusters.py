@@ -70,7 +70,7 @@ class ClustersPage(SettingsPage[ResultType]):
     @property
     def headline(self) -> str:
         if classes := len(self.result.class_names):
-            return "1 class" if classes == 1 else f"{classes:,} classes"
+            return counted(classes, "class")
         return counted(len(self.edited.names), "segment" if self.choices.as_segments else "cluster")
 
     def edit(self, change: Callable[[Edits, Ints], Edits]) -> None:
