@@ -58,6 +58,10 @@ def test_alpha_rises_only_where_few_labels_must_cover_a_plane():
     assert LGC().fit(wide, few).alpha_ == 0.99
 
 
+def test_the_chosen_alpha_leaves_most_rows_of_touching_classes_sure():
+    assert METHOD.run(load_sample("overlapping")).spread.unsure.mean() < 0.5
+
+
 def test_the_chosen_alpha_is_stated_and_gives_the_same_result_when_set():
     dataset = Dataset(MOONS, SIDE)
     automatic, (swept, _) = METHOD.run(dataset), METHOD.run_many(dataset, [{}, {"alpha": 0.5}])

@@ -21,7 +21,7 @@ from peakscope.runtime.progress import as_part
 from peakscope.runtime.stages import stage
 
 _PAPERS_ALPHA, _HIGHEST_ALPHA = 0.99, 0.999
-_STEPS_A_NEIGHBOURHOOD = 100
+_STEPS_A_NEIGHBOURHOOD = 40  # With many more, classes mix and most rows come out unsure.
 _LEAST_SCORE = 1e-300
 _SURE_SHARE = 2 / 3  # Twice as much as all other classes together.
 _TRUST_IN_FAINT_EDGES = 0.01
