@@ -31,6 +31,12 @@ def test_csv_keeps_the_users_table(opened):
     ]
 
 
+def test_a_sign_that_may_be_none_is_exported_as_written(opened):
+    dataset = opened("size,served\n1.5,1935-\n2.5,(1941)\n3.5,1950\n")
+    served = [row[1] for row in csv_rows(export(dataset, {}, "csv"))]
+    assert served == ["served", "1935-", "(1941)", "1950"]
+
+
 def test_a_sheet_keeps_text_and_numbers_apart(opened):
     book = CalamineWorkbook.from_filelike(io.BytesIO(export(opened(TEXT), ADDED, "xlsx")))
     assert book.get_sheet_by_index(0, load_merged_cells=False).to_python() == [

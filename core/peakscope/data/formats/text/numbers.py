@@ -24,7 +24,8 @@ NO_NUMBER = MISSING_WORDS | {
 _SAMPLE, _LONG_ID = 200, 16
 # Codes such as 007, and ids too long for a float, must come out as they went in.
 _CODE = r"^(0\d+|-?\d{16,}|\+\d{7,})$"
-_BARE_NUMBER = r"^[-+−(]?[\d.,' \x{a0}\x{202f}]+([eEdD][-+]?\d+)?[-)]?$"
+# Not (1935) or 1935-, which are read as negative but may be years, so exports keep them as written.
+_BARE_NUMBER = r"^[-+−]?[\d.,' \x{a0}\x{202f}]+([eEdD][-+]?\d+)?$"
 _SPELLING_SAMPLE, _FEW_VALUES = 2000, 12
 _NUMBER = re.compile(
     r"(?P<open>\()?(?P<sign>[-+]?)[$€£¥]? ?(?P<inner_sign>-?)"
