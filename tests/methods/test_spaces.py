@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.metrics import adjusted_rand_score
 
 from peakscope.data.dataset import Dataset
+from peakscope.data.samples import load_sample
 from peakscope.methods.contract import Method, Result
 from peakscope.methods.parameters import Number
+from peakscope.methods.registry import method_named
 from peakscope.methods.spaces import automatic_space, fitted_space, in_space, pca_draws_badly
 from peakscope.runtime.stages import remembering
 
@@ -68,3 +71,9 @@ def test_a_slider_skips_no_count_and_errors_can_use_its_label():
     assert count.steps(WIDE, {}, 120) == list(range(1, 101))
     with pytest.raises(ValueError, match=r"^Clusters must be a whole number"):
         count.parse("1.5", by_label=True)
+
+
+def test_on_the_pixels_density_peaks_finds_only_the_zeros_as_the_lesson_says():
+    digits = load_sample("digits")
+    labels = method_named("dp").run(digits, space="features").labels
+    assert adjusted_rand_score(digits.y == 0, labels) == 1

@@ -221,7 +221,8 @@ _REAL = (
         "digits",
         "From a blur to ten islands",
         "These are 1,500 real handwritten digits of 64 pixels each. In so many dimensions density"
-        " says little. An embedding keeps neighbours together and pulls groups apart.",
+        " says little: only the zeros stand apart. An embedding keeps neighbours together and"
+        " pulls groups apart.",
         Task(
             "Work on the Embedding, show it, and ask for one cluster a digit.",
             all_of(clusters(10), score_of(0.75)),
