@@ -9,6 +9,7 @@ from pages.parts.state.choices import OpenData
 from pages.parts.state.opening import sources
 from pages.parts.state.session import Session
 from pages.parts.state.workspace import Workspace
+from peakscope.data.blocks import READING
 from peakscope.data.columns.types import holds_classes
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import listed
@@ -32,7 +33,7 @@ def column_controls(state: Session, entry: OpenData) -> list[Control]:
 
     def add(name: str) -> None:
         if name:
-            state.ask("Reading the file", partial(_add, workspace, entry.key, name))
+            state.ask(READING, partial(_add, workspace, entry.key, name))
 
     def remove(name: str) -> None:
         def edit(now: OpenData) -> OpenData:

@@ -15,6 +15,7 @@ from pages.parts.state.choices import OpenData
 from pages.parts.state.opening.sources import still_open
 from pages.parts.state.session import Gesture, Session, session
 from pages.parts.state.work import work
+from peakscope.data.blocks import READING
 from peakscope.data.columns.choices import CHOSEN
 from peakscope.data.columns.fields import Field
 from peakscope.data.dataset import Dataset
@@ -80,7 +81,7 @@ def _search_controls(
             names = [f.name for f in matching(now) if _roles_for(now.dataset, f)]
             role = next((role for role in _SHARED_ROLES if role == word), None)
             change = partial(changes.set_role, state.workspace, entry.key, names, role)
-            state.ask("Reading the file", change)
+            state.ask(READING, change)
 
     present = {word for field in entry.dataset.fields for word in (field.type, field.role)}
     kinds = {"all": "All kinds"} | {w: w for w in (*ROLES, *TYPES) if w in {*present, view.only}}
@@ -184,4 +185,4 @@ def _act(state: Session, key: str, gesture: Gesture) -> None:
             change = partial(changes.set_role, workspace, key, [column], word)
         case _:
             change = partial(changes.set_missing, workspace, key, column, str(value))
-    return state.ask("Reading the file", change)
+    return state.ask(READING, change)

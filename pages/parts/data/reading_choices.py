@@ -11,6 +11,7 @@ from pages.parts.shell.file_menus import OnChoice, menu, values_for
 from pages.parts.state.choices import OpenData
 from pages.parts.state.opening import sources
 from pages.parts.state.session import session
+from peakscope.data.blocks import READING
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import listed
 from peakscope.data.reading import CHOICES
@@ -23,10 +24,10 @@ def menus(entry: OpenData) -> None:
 
     def choose(name: str, value: Any) -> None:
         choosing = partial(changes.choose, state.workspace, entry.key, name, value)
-        state.ask("Reading the file", choosing)
+        state.ask(READING, choosing)
 
     def start_again() -> None:
-        state.ask("Reading the file", partial(changes.start_again, state.workspace, entry.key))
+        state.ask(READING, partial(changes.start_again, state.workspace, entry.key))
 
     def add_labels(name: str, content: bytes) -> None:
         changes.add_labels(state.workspace, entry.key, sources.parsed(name, content))

@@ -12,6 +12,7 @@ from pages.parts.server.internals import release_uploads
 from pages.parts.state.opening import sources
 from pages.parts.state.session import Session, session
 from pages.parts.state.work import Stopped, work
+from peakscope.data.blocks import READING
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import listed
 from peakscope.data.samples import SAMPLES
@@ -97,7 +98,7 @@ def uploader(label: str, key: str, use: Callable[[str, bytes], None]) -> None:
         for escape, character in _NAME_ESCAPES.items():
             name = name.replace(escape, character)
         try:
-            work("Reading the file", partial(use, name, file.getvalue()))
+            work(READING, partial(use, name, file.getvalue()))
         except (ValueError, Stopped) as error:
             state.problem = f"{state.problem or ''} {listed([name])}: {error}".lstrip()
     st.session_state[f"{key}-turn"] = turn + 1

@@ -11,6 +11,7 @@ from pages.parts.bridge.controls import Control
 from pages.parts.state.opening import refusals
 from pages.parts.state.session import Session
 from pages.parts.state.workspace import Refusal
+from peakscope.data.blocks import READING
 from peakscope.data.errors import AmbiguousError
 from peakscope.data.formats.parsing import ParsedFile, TextCells
 from peakscope.data.formats.text.decoding import ENCODINGS
@@ -94,7 +95,7 @@ def _refusal_controls(state: Session, refusal: Refusal) -> list[Control]:
 
     def choose(name: str, value: Any) -> None:
         answering = partial(refusals.answer, state.workspace, source.name, name, value)
-        state.ask("Reading the file", answering)
+        state.ask(READING, answering)
 
     others = {n: values for n, values in layout_choices(source).items() if n not in refusal.offered}
     leave = partial(refusals.leave, state.workspace, source.name)

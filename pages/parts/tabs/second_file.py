@@ -14,6 +14,7 @@ from pages.parts.state.opening.refusals import try_reading
 from pages.parts.state.session import session
 from pages.parts.state.work import work
 from pages.parts.state.workspace import Workspace
+from peakscope.data.blocks import READING
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import DataError, listed
 from peakscope.data.formats.parsing import ParsedFile
@@ -39,14 +40,14 @@ def second_file(entry: OpenData, label: str) -> Dataset | None:
             open_second_file(state.workspace, entry.key, latest.source, made)
 
     def choose(name: str, value: Any) -> None:
-        state.ask("Reading the file", partial(read_again, name, value))
+        state.ask(READING, partial(read_again, name, value))
 
     def remove() -> None:
         state.workspace.update_data(entry.key, lambda now: replace(now, second_file=None))
 
     new, file = None, listed([second.source.name])
     try:
-        new = work("Reading the file", partial(_read_like, entry.dataset, second))
+        new = work(READING, partial(_read_like, entry.dataset, second))
         lines = [controls.text(f"note-{i}", note, "faint") for i, note in enumerate(new.notes)]
     except DataError as error:  # The data in use has been read another way since.
         lines = [controls.text("unfit", on_screen(error), "error", f"{file}:")]

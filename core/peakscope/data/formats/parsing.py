@@ -63,9 +63,8 @@ class TextCells:
             return self._last[1:]
 
 
-Variable = (
-    NDArray[Any] | Table | TextCells
-)  # A large sparse matrix is a Table of one vector column.
+# A large sparse matrix is a Table of one vector column.
+Variable = NDArray[Any] | Table | TextCells
 
 
 @dataclass(frozen=True, eq=False)

@@ -100,9 +100,7 @@ def _positions(space: MetricSpace, dimensions: int, seed: int) -> Floats:
     project = classical_scaling if space.code == PRECOMPUTED else principal_components
     with serial_blas():  # The layout would magnify a last digit that depends on the threads.
         start = project(space.points, dimensions).coordinates
-    near = neighbour_lists(
-        space, max(USUAL_K, usual_k(space))
-    )  # The similarity graph's own search.
+    near = neighbour_lists(space, max(USUAL_K, usual_k(space)))  # The graph's own search.
     return lay_out(np.ascontiguousarray(near.index[:, :_NEIGHBOURS]), start, seed)
 
 

@@ -23,7 +23,6 @@ from peakscope.methods.lgc.stages import (
     Spread,
     after_steps,
     in_groups,
-    limit,
     limits,
     most_useful_row,
     usual_alpha,
@@ -68,9 +67,7 @@ class LGCResult(GraphResult):
 
 
 def _compute(dataset: Dataset, settings: Settings) -> LGCResult:
-    given, built = given_for(dataset, settings), graph_for(dataset, settings)
-    alpha = settings["alpha"] or usual_alpha(built.graph, given)
-    return _result(settings, built, given, alpha, limit(built.graph, given, alpha))
+    return next(_compute_many(dataset, [settings]))
 
 
 def _compute_many(dataset: Dataset, sweep: Sequence[Settings]) -> Iterator[LGCResult]:

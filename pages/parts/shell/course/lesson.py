@@ -97,7 +97,7 @@ def cluster_mostly(column: str, value: str) -> Goal:
 
     def is_met(page: ResultPage[Any]) -> bool:
         assert page.dataset.table
-        codes, levels = page.dataset.table.columns[page.dataset.table.names.index(column)].coded
+        codes, levels = page.dataset.table[column].coded
         counts = _counts(page, codes)
         return bool((2 * counts[:, list(levels).index(value)] > counts.sum(axis=1)).any())
 
