@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.io
 
-from peakscope.data.formats.isolation import parse_here
+from peakscope.data.formats.isolated.isolation import parse_here
 from peakscope.data.loading import interpret, read
 from peakscope.data.reading import Reading
 

@@ -12,7 +12,7 @@ import xlsxwriter
 from peakscope.data import limits
 from peakscope.data.errors import AmbiguousError, DataError
 from peakscope.data.export import export
-from peakscope.data.formats.matlab import matlab_variables
+from peakscope.data.formats.isolated.matlab import matlab_variables
 from tests.reference.awkward import v5_object
 
 X = np.random.default_rng(2).normal(size=(40, 3)).round(3)

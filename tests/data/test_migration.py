@@ -16,8 +16,8 @@ RELEASED = json.loads(Path(__file__).with_name("version_1_features.json").read_t
 @pytest.mark.parametrize("name", FILES)
 @pytest.mark.usefixtures("no_child")
 def test_a_version_1_reading_gives_the_features_that_it_gave(name, monkeypatch):
-    monkeypatch.setattr("peakscope.data.formats.binary._MOST_DENSE_CELLS", 0)
-    monkeypatch.setattr("peakscope.data.formats.binary._NARROW", 1)
+    monkeypatch.setattr("peakscope.data.formats.isolated.binary._MOST_DENSE_CELLS", 0)
+    monkeypatch.setattr("peakscope.data.formats.isolated.binary._NARROW", 1)
     then, source = RELEASED[name], read(name, FILES[name][0])
     data = interpret(source, reading_from_version_1(then["reading"]))
     np.testing.assert_allclose(data.X, then["X"], atol=1e-8)

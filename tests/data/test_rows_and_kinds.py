@@ -197,7 +197,7 @@ def test_the_reader_imports_from_where_the_program_does(tmp_path):
         tmp_path / "moved/peakscope",
         ignore=shutil.ignore_patterns("__pycache__"),
     )
-    with (tmp_path / "moved/peakscope/data/formats/binary.py").open("a") as module:
+    with (tmp_path / "moved/peakscope/data/formats/isolated/binary.py").open("a") as module:
         module.write("\nnumpy_variables = lambda _: ({'data': np.ones((7, 2))}, [])\n")
     program = (
         "import sys; sys.path.insert(0, 'moved'); "

@@ -1,1 +1,1 @@
-"""A module a file format. Each turns bytes into named variables and decides nothing else."""
+"""From a file's bytes, or a frame, to its variables, and to the one that is the data."""

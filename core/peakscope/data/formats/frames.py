@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from peakscope.data.errors import DataError
-from peakscope.data.formats.binary import matrix_or_sparse, plain_array, table_of_records
+from peakscope.data.formats.isolated.binary import matrix_or_sparse, plain_array, table_of_records
 from peakscope.data.formats.parsing import ParsedFile, Variable, as_variable
 from peakscope.data.formats.typed import cells_of, table_of_cells
 from peakscope.data.limits import check_cells

@@ -15,9 +15,9 @@ from peakscope.data import limits
 from peakscope.data.blocks import PIECE_BYTES, READING, blocks
 from peakscope.data.errors import DataError
 from peakscope.data.formats.arff import arff_table
-from peakscope.data.formats.isolation import parse_apart
+from peakscope.data.formats.isolated.isolation import parse_apart
+from peakscope.data.formats.isolated.sheets import Sheet
 from peakscope.data.formats.recognising import unpacked
-from peakscope.data.formats.sheets import Sheet
 from peakscope.data.formats.text.grid import table_of
 from peakscope.data.formats.text.lines import text_table
 from peakscope.data.reading import Reading

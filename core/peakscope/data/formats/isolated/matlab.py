@@ -15,8 +15,8 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from peakscope.data.errors import DataError, listed
-from peakscope.data.formats.anndata import anndata_table
-from peakscope.data.formats.binary import Variables, dense, matrix_or_sparse, plain_array
+from peakscope.data.formats.isolated.anndata import anndata_table
+from peakscope.data.formats.isolated.binary import Variables, dense, matrix_or_sparse, plain_array
 from peakscope.data.limits import check_cells, check_nesting, check_unpacked
 from peakscope.data.table import Column, Table, as_text
 

@@ -76,7 +76,7 @@ def parse_apart(form: str, content: bytes) -> tuple[dict[str, Any], list[str]]:
 
 def _import_path() -> str:
     """Without the current folder, which may hold anybody's files, unless the package is in it."""
-    home = Path(__file__).resolve().parents[3]
+    home = Path(__file__).resolve().parents[4]
     folders = [Path(entry).resolve() for entry in sys.path if isinstance(entry, str)]
     return os.pathsep.join(map(str, [*(f for f in folders if f != Path.cwd()), home]))
 

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse
 
 from peakscope.data.columns.names import label_rank
-from peakscope.data.formats.binary import matrix_or_sparse
+from peakscope.data.formats.isolated.binary import matrix_or_sparse
 from peakscope.data.table import Column, Table, as_text
 
 
