@@ -150,3 +150,9 @@ def test_small_differences_look_small_and_weak_cells_faint():
     weakest, strongest = map(to_rgba, BLUES)
     assert weakest[:3] == strongest[:3]
     assert weakest[3] < 0.2 < strongest[3]
+
+
+@pytest.mark.parametrize(("sample", "words"), [("rings", "tames hubs"), ("digits", "evens out")])
+def test_the_graph_step_explains_the_weights_that_were_used(server, sample, words):
+    with Caller(server.url, f"spectral?sample={sample}&view=steps") as caller:
+        assert words in step(caller, "Graph")

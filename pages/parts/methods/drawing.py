@@ -12,6 +12,7 @@ from pages.parts.shell.page_plan import Step
 from peakscope.data.dataset import Dataset
 from peakscope.data.errors import counted
 from peakscope.evaluation.selection import file_rows
+from peakscope.geometry.graph.dimension import is_many_dimensional
 from peakscope.geometry.graph.similarity import Graph
 from peakscope.runtime.arrays import Ints
 from peakscope.runtime.sampling import sampled_rows
@@ -83,15 +84,24 @@ def graph_step(page: ResultPage[Any], *layers: Markers) -> Step:
         lines, hint = edges(page.positions, page.result.graph)
         return [page.scatter(lines, *layers, colouring=GREY, title="The graph", hint=hint)]
 
-    local = (
-        r"w_{ij}\propto\frac{e^{-4\,d_{ij}^2/s_i s_j}+\tau}{s_i s_j\sqrt{g_i g_j}}",
-        "compared with s, the radius of each end's neighbourhood. A small τ keeps odd rows "
-        "attached, and g, a point's sum of the numerators, tames hubs",
-    )
-    fixed = r"w_{ij}=e^{-D_{ij}/2\sigma^2}", f"compared with σ = {sigma}"
-    formula, scale = local if sigma is None else fixed
+    formula, scale = _weighting(page.result.graph, sigma)
     words = f"Each point is joined to {joined}. An edge weighs less the longer it is, {scale}."
     return Step("Graph", formula, f"{words} {_pieces(page.result.graph)}", figures)
+
+
+def _weighting(graph: Graph, sigma: float | None) -> tuple[str, str]:
+    """The formula of the weights, and the words for its symbols."""
+    if sigma is not None:
+        return r"w_{ij}=e^{-D_{ij}/2\sigma^2}", f"compared with σ = {sigma}"
+    if is_many_dimensional(graph.space):
+        divisor, role = "b_i b_j", "b evens out the points' sums of weights"
+    else:
+        divisor, role = r"s_i s_j\sqrt{g_i g_j}", "g, a point's sum of the numerators, tames hubs"
+    return (
+        r"w_{ij}\propto\frac{e^{-4\,d_{ij}^2/s_i s_j}+\tau}{" + divisor + "}",
+        "compared with s, the radius of each end's neighbourhood. A small τ keeps odd rows "
+        f"attached, and {role}",
+    )
 
 
 def _pieces(graph: Graph) -> str:
